@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(vkc VERSION 0.1.0 LANGUAGES C CXX)
+
+option(VKC_BUILD_TOOLS "Build the ONNX importer and the vkc command" ${PROJECT_IS_TOP_LEVEL})
+option(VKC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(VKC_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  # The hot code is in the shaders; -O3 only makes the host side larger and slower to build.
+  string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  find_program(CCACHE ccache)
+  if(CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  endif()
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/rooms.cmake)
+find_package(fmt REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_subdirectory(runtime)
+add_subdirectory(ops)
+add_subdirectory(compiler)
+
+add_library(vkc_library INTERFACE)
+target_link_libraries(vkc_library INTERFACE vkc_compiler)
+target_compile_features(vkc_library INTERFACE cxx_std_20)
+add_library(vkc::vkc ALIAS vkc_library)
+
+if(VKC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,150 @@
+#include "vkc/builder.h"
+
+#include "builder/builder_state.h"
+#include "core/elements.h"
+#include "core/errors.h"
+
+namespace vkc {
+namespace {
+
+/// Folding may not bloat the blob: past this size a result must be no larger than its inputs together.
+constexpr int64_t always_folded_elements = 1 << 16;
+
+Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const ValueIds& inputs) {
+  Graph& graph = builder.graph;
+  Tensors constants;
+  int64_t allowance = 0;
+  for (const ValueId input : inputs) {
+    const Tensor* constant = graph.constant(input);
+    if (constant == nullptr) break;
+    constants.push_back(*constant);
+    allowance += constant->size();
+  }
+  const auto is_symbolic = [](const Attribute& attribute) {
+    const Dims* dims = std::get_if<Dims>(&attribute.values);
+    return dims != nullptr && !is_static(*dims);
+  };
+  bool folds = builder.folds_constants && constants.size() == inputs.size();
+  if (folds) {
+    const Attributes attributes = op.attributes();
+    VKC_ASSIGN(const Types outputs, op.infer(graph.types(inputs)));
+    const auto is_small = [&](const TensorType& type) {
+      return provably_less_equal(element_count(type.dims), std::max(allowance, always_folded_elements));
+    };
+    folds = std::none_of(attributes.begin(), attributes.end(), is_symbolic) &&
+            std::all_of(outputs.begin(), outputs.end(), is_small);
+  }
+  if (!folds) return graph.add_node(op, inputs, builder.origins);
+
+  VKC_ASSIGN(Tensors results, evaluate(op, constants));
+  ValueIds outputs;
+  for (Tensor& result : results) outputs.push_back(graph.add_constant(std::move(result)));
+  return outputs;
+}
+
+}  // namespace
+
+Value BuilderState::value(ValueId id) {
+  Value result;
+  result.builder_ = shared_from_this();
+  result.id_ = id;
+  if (result.valid()) result.type_ = graph.type(id);
+  return result;
+}
+
+std::vector<Value> BuilderState::apply(const Primitive& op, const std::vector<Value>& inputs) {
+  ValueIds ids;
+  for (const Value& input : inputs) {
+    if (accepts(input)) ids.push_back(id(input));
+  }
+  if (!status.ok()) return {fail(status)};
+  const Result<ValueIds> outputs = without_exceptions([&] { return add_or_fold(*this, op, ids); });
+  if (!outputs) return {fail(outputs.status().with_context(origins.empty() ? op.name() : ""))};
+  std::vector<Value> values;
+  for (const ValueId output : *outputs) values.push_back(value(output));
+  return values;
+}
+
+Value BuilderState::fail(const Status& failure) {
+  if (status.ok()) status = failure.with_context(origins.empty() ? "" : "node " + origins.front());
+  return value(-1);
+}
+
+bool BuilderState::accepts(const Value& value) {
+  if (of(value) != this) fail(invalid("a value is empty or comes from another builder"));
+  return status.ok();
+}
+
+Value apply(const Primitive& op, const std::vector<Value>& inputs) {
+  for (const Value& input : inputs) {
+    if (BuilderState* builder = BuilderState::of(input)) return builder->apply(op, inputs)[0];
+  }
+  return {};
+}
+
+Value fail(const Value& near, const Status& failure) {
+  BuilderState* builder = BuilderState::of(near);
+  return builder != nullptr ? builder->fail(failure) : Value();
+}
+
+std::vector<Value> copy_node(BuilderState& builder, const Node& node, const std::vector<Value>& inputs,
+                             const SymbolValues& symbols) {
+  Result<Primitive> op = node.op;
+  if (!symbols.empty()) {
+    Attributes attributes = node.op.attributes();
+    for (Attribute& attribute : attributes) {
+      if (Dims* dims = std::get_if<Dims>(&attribute.values)) *dims = substitute(*dims, symbols);
+    }
+    op = Primitive::from_attributes(node.op.name(), std::move(attributes));
+  }
+  Origins outer = std::exchange(builder.origins, node.origins);
+  std::vector<Value> outputs = op ? builder.apply(*op, inputs) : std::vector{builder.fail(op.status())};
+  builder.origins = std::move(outer);
+  outputs.resize(node.outputs.size(), outputs[0]);
+  return outputs;
+}
+
+Dim Value::dim(int64_t axis) const {
+  if (axis >= -rank() && axis < rank()) return dims()[axis < 0 ? axis + rank() : axis];
+  fail(*this, invalid("axis {} is out of range for shape {}", axis, to_string(dims())));
+  return 1;
+}
+
+std::optional<Tensor> Value::constant() const {
+  const Tensor* tensor = valid() ? builder_->graph.constant(id_) : nullptr;
+  return tensor != nullptr ? std::optional(*tensor) : std::nullopt;
+}
+
+Builder::Builder() : state_(std::make_shared<BuilderState>()) {}
+
+Builder Builder::of(const Value& value) {
+  BuilderState* state = BuilderState::of(value);
+  if (state != nullptr) return state->handle();
+  Builder failed;
+  failed.state_->accepts(value);
+  return failed;
+}
+
+Value Builder::input(std::string name, DType dtype, Dims dims) {
+  const Result<ValueId> id = state_->graph.add_input(std::move(name), {dtype, std::move(dims)});
+  return id ? state_->value(*id) : state_->fail(id.status());
+}
+
+Value Builder::constant(Tensor tensor) {
+  return state_->value(state_->graph.add_constant(std::move(tensor)));
+}
+
+Value Builder::scalar(double value, DType dtype) {
+  Result<Tensor> tensor = make_tensor(dtype, {}, Floats{value});
+  return tensor ? constant(*std::move(tensor)) : state_->fail(tensor.status());
+}
+
+void Builder::output(std::string name, const Value& value) {
+  if (!state_->accepts(value)) return;
+  const Status added = state_->graph.add_output(std::move(name), BuilderState::id(value));
+  if (!added) state_->fail(added);
+}
+
+const Status& Builder::status() const { return state_->status; }
+
+}  // namespace vkc

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "vkc/device.h"
+#include "vkc/dim.h"
+#include "vkc/session.h"
+
+namespace vkc {
+
+/// A portable graph with its weights. Immutable and cheap to copy; threads may share it.
+class Model {
+ public:
+  /// Opens a blob written by `vkc compile` or save().
+  static Result<Model> load(const std::filesystem::path& path);
+  /// The same from memory. Weights are not copied if `blob` is aligned to 16 bytes, so it must stay
+  /// unchanged while the model or any session of it lives.
+  static Result<Model> load_from_memory(std::span<const std::byte> blob);
+
+  /// A failure leaves an existing file as it was.
+  Status save(const std::filesystem::path& path) const;
+
+  const std::vector<TensorInfo>& inputs() const;
+  const std::vector<TensorInfo>& outputs() const;
+
+  /// Runs on `device`, and never on the CPU instead.
+  Result<Session> create_session(const Device& device) const;
+  /// Runs the CPU reference, which is plain and slow: it is there to check results.
+  Result<Session> create_cpu_session() const;
+
+ private:
+  friend struct ModelAccess;
+  struct State;
+  explicit Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace vkc

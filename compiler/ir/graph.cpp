@@ -1,0 +1,122 @@
+#include "ir/graph.h"
+
+#include "core/errors.h"
+#include "core/text.h"
+
+namespace vkc {
+namespace {
+
+Status check_new_name(const std::vector<NamedValue>& taken, std::string_view name, std::string_view role) {
+  const auto same = [&](const NamedValue& other) { return other.name == name; };
+  if (std::none_of(taken.begin(), taken.end(), same)) return {};
+  return invalid("two {}s are named {}; give each a name of its own", role, in_quotes(name));
+}
+
+Result<Types> infer_within_limits(const Primitive& op, TypeSpan inputs) {
+  VKC_ASSIGN(Types outputs, op.infer(inputs));
+  for (const TensorType& type : outputs) VKC_TRY(check_dims(type.dims));
+  return outputs;
+}
+
+}  // namespace
+
+Result<ValueId> Graph::add_input(std::string name, TensorType type) {
+  VKC_TRY(check_new_name(inputs_, name, "input"));
+  VKC_TRY(check_dims(type.dims).with_context("input " + in_quotes(name)));
+  for (const Dim& dim : type.dims) {
+    if (dim.is_static() || symbol_name(dim)) continue;
+    return invalid("input {}: expected a number or a symbol for each dimension, found {}", in_quotes(name),
+                   dim.to_string());
+  }
+  inputs_.push_back({std::move(name), add_value({.type = std::move(type)})});
+  return inputs_.back().id;
+}
+
+ValueId Graph::add_constant(Tensor tensor) {
+  TensorType type = type_of(tensor);
+  return add_value({.type = std::move(type), .constant = std::move(tensor)});
+}
+
+Result<ValueIds> Graph::add_node(Primitive op, ValueIds inputs, Origins origins) {
+  for (const ValueId input : inputs) VKC_TRY(check_exists(input));
+  VKC_ASSIGN(Types output_types, infer_within_limits(op, types(inputs)));
+  ValueIds outputs;
+  for (TensorType& type : output_types) {
+    outputs.push_back(add_value({.type = std::move(type), .producer = static_cast<int32_t>(nodes_.size())}));
+  }
+  nodes_.push_back({std::move(op), std::move(inputs), outputs, std::move(origins)});
+  return outputs;
+}
+
+Status Graph::add_output(std::string name, ValueId value) {
+  VKC_TRY(check_exists(value));
+  VKC_TRY(check_new_name(outputs_, name, "output"));
+  outputs_.push_back({std::move(name), value});
+  return {};
+}
+
+Types Graph::types(const ValueIds& values) const {
+  Types result;
+  for (const ValueId value : values) result.push_back(type(value));
+  return result;
+}
+
+const Tensor* Graph::constant(ValueId value) const {
+  const std::optional<Tensor>& tensor = values_[value].constant;
+  return tensor ? &*tensor : nullptr;
+}
+
+const Node* Graph::producer(ValueId value) const {
+  const int32_t index = values_[value].producer;
+  return index < 0 ? nullptr : &nodes_[index];
+}
+
+std::vector<int> Graph::use_counts() const {
+  std::vector<int> counts(values_.size());
+  for (const Node& node : nodes_) {
+    for (const ValueId input : node.inputs) ++counts[input];
+  }
+  for (const NamedValue& output : outputs_) ++counts[output.id];
+  return counts;
+}
+
+Signature Graph::signature() const {
+  Signature result;
+  for (const NamedValue& input : inputs_) result.inputs.push_back({input.name, type(input.id)});
+  for (const NamedValue& output : outputs_) result.outputs.push_back({output.name, type(output.id)});
+  return result;
+}
+
+ValueId Graph::add_value(ValueInfo info) {
+  values_.push_back(std::move(info));
+  return static_cast<ValueId>(values_.size() - 1);
+}
+
+Status Graph::check_exists(ValueId value) const {
+  if (value >= 0 && value < std::ssize(values_)) return {};
+  return invalid("value {} is used before it is defined", value);
+}
+
+std::string describe(const Primitive& op, const Origins& origins) {
+  return origins.empty() ? std::string(op.name()) : "node " + origins.front();
+}
+
+void merge_origins(Origins& origins, const Origins& more) {
+  for (const std::string& origin : more) {
+    if (std::find(origins.begin(), origins.end(), origin) == origins.end()) origins.push_back(origin);
+  }
+}
+
+Result<Tensors> evaluate(const Primitive& op, TensorSpan inputs) {
+  Types input_types;
+  for (const Tensor& input : inputs) input_types.push_back(type_of(input));
+  VKC_ASSIGN(const Types output_types, infer_within_limits(op, input_types));
+  Tensors empty_outputs;
+  for (const TensorType& type : output_types) {
+    if (element_count(type.dims) != 0) return op.reference(inputs, output_types);
+    VKC_ASSIGN(empty_outputs.emplace_back(), Tensor::zeros(type.dtype, to_shape(type.dims)));
+  }
+  return empty_outputs;
+}
+
+}  // namespace vkc

@@ -1,0 +1,79 @@
+// The intermediate representation: immutable values, and nodes in an order that can be run.
+#pragma once
+
+#include <optional>
+
+#include "common/primitive.h"
+#include "core/dim_algebra.h"
+#include "session/engine.h"
+
+namespace vkc {
+
+using ValueId = int32_t;
+using ValueIds = std::vector<ValueId>;
+/// Names of the source nodes that a node stands for, such as `"head/resize" (Resize)`, safe to print.
+using Origins = std::vector<std::string>;
+
+struct Node {
+  Primitive op;
+  ValueIds inputs;
+  ValueIds outputs;
+  Origins origins;
+};
+
+struct NamedValue {
+  std::string name;
+  ValueId id;
+};
+
+/// Only grows, and every node is checked as it is added, so a Graph is always well formed. A pass makes a
+/// new graph. Pointers and references into a graph last until it next grows.
+class Graph {
+ public:
+  /// Each dimension must be a number or a lone symbol.
+  Result<ValueId> add_input(std::string name, TensorType type);
+  ValueId add_constant(Tensor tensor);
+  Result<ValueIds> add_node(Primitive op, ValueIds inputs, Origins origins = {});
+  Status add_output(std::string name, ValueId value);
+
+  const std::vector<NamedValue>& inputs() const { return inputs_; }
+  const std::vector<NamedValue>& outputs() const { return outputs_; }
+  const std::vector<Node>& nodes() const { return nodes_; }
+  size_t value_count() const { return values_.size(); }
+
+  const TensorType& type(ValueId value) const { return values_[value].type; }
+  Types types(const ValueIds& values) const;
+  /// Null unless the value is a constant.
+  const Tensor* constant(ValueId value) const;
+  /// Null for inputs and constants.
+  const Node* producer(ValueId value) const;
+
+  /// For each value, how many node inputs and graph outputs name it.
+  std::vector<int> use_counts() const;
+  Signature signature() const;
+
+ private:
+  struct ValueInfo {
+    TensorType type;
+    std::optional<Tensor> constant;
+    int32_t producer = -1;
+  };
+
+  ValueId add_value(ValueInfo info);
+  Status check_exists(ValueId value) const;
+
+  std::vector<ValueInfo> values_;
+  std::vector<Node> nodes_;
+  std::vector<NamedValue> inputs_, outputs_;
+};
+
+/// How errors name a node: `node "head/resize" (Resize)`, or the primitive if it has no origin.
+std::string describe(const Primitive& op, const Origins& origins);
+
+/// Appends those of `more` that `origins` lacks.
+void merge_origins(Origins& origins, const Origins& more);
+
+/// Runs the CPU reference of one node, whose inputs are static.
+Result<Tensors> evaluate(const Primitive& op, TensorSpan inputs);
+
+}  // namespace vkc

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "common/primitive.h"
+#include "common/window.h"
+
+namespace vkc::op {
+
+/// 2-D transposed convolution of floats. Inputs: data [N, C, H, W], weights [C, M / groups, KH, KW] and bias
+/// [M]. Pads crop the full result; a negative one extends it, which is how output padding is written.
+struct ConvTranspose {
+  Window window;
+  int64_t groups = 1;
+
+  static constexpr std::string_view name = "ConvTranspose";
+  void fields(Fields& field) {
+    window.fields(field);
+    field("groups", groups);
+  }
+  Result<Types> infer(TypeSpan inputs) const;
+  Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+};
+
+}  // namespace vkc::op

@@ -1,0 +1,77 @@
+// Every primitive that a blob may name.
+#include "arg_reduce/arg_reduce.h"
+#include "broadcast/broadcast.h"
+#include "concat/concat.h"
+#include "conv/conv.h"
+#include "conv_transpose/conv_transpose.h"
+#include "core/errors.h"
+#include "core/text.h"
+#include "dim_value/dim_value.h"
+#include "gather/gather.h"
+#include "iota/iota.h"
+#include "map/map.h"
+#include "matmul/matmul.h"
+#include "pad/pad.h"
+#include "pool/pool.h"
+#include "reduce/reduce.h"
+#include "reshape/reshape.h"
+#include "resize/resize.h"
+#include "slice/slice.h"
+#include "softmax/softmax.h"
+#include "transpose/transpose.h"
+
+namespace vkc {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  Primitive (*load)(Fields&);
+};
+
+template <class Op>
+Primitive load(Fields& fields) {
+  Op op;
+  op.fields(fields);
+  return op;
+}
+
+template <class Op>
+constexpr Entry entry = {Op::name, load<Op>};
+
+// clang-format off
+constexpr std::array entries = {
+    entry<op::ArgReduce>,
+    entry<op::Broadcast>,
+    entry<op::Concat>,
+    entry<op::Conv>,
+    entry<op::ConvTranspose>,
+    entry<op::DimValue>,
+    entry<op::Gather>,
+    entry<op::Iota>,
+    entry<op::Map>,
+    entry<op::MatMul>,
+    entry<op::Pad>,
+    entry<op::Pool>,
+    entry<op::Reduce>,
+    entry<op::Reshape>,
+    entry<op::Resize>,
+    entry<op::Slice>,
+    entry<op::Softmax>,
+    entry<op::Transpose>,
+};
+// clang-format on
+
+}  // namespace
+
+Result<Primitive> Primitive::from_attributes(std::string_view name, Attributes attributes) {
+  for (const Entry& candidate : entries) {
+    if (candidate.name != name) continue;
+    Fields fields(std::move(attributes));
+    Primitive primitive = candidate.load(fields);
+    VKC_TRY(fields.finish().with_context(name));
+    return primitive;
+  }
+  return unsupported("primitive {} is unknown to this version of vkc", in_quotes(name));
+}
+
+}  // namespace vkc

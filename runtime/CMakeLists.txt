@@ -1,0 +1,1 @@
+vkc_add_room(vkc_runtime)

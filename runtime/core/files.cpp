@@ -1,0 +1,73 @@
+#include "core/files.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <vector>
+
+#include "core/errors.h"
+#include "core/text.h"
+
+namespace vkc {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+std::error_code write_stream(const fs::path& path, const char* mode, std::span<const std::byte> bytes) {
+  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), mode));
+  if (!file) return last_error();
+  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1) return last_error();
+  return std::fclose(file.release()) == 0 ? std::error_code() : last_error();
+}
+
+std::error_code replace_file(const fs::path& path, std::span<const std::byte> bytes) {
+  std::error_code error;
+  // Renaming over a link or a device would replace it instead of writing to it.
+  if (fs::is_other(fs::status(path, error))) return write_stream(path, "wb", bytes);
+  const fs::path target = fs::weakly_canonical(path, error);
+  if (error) return error;
+  const fs::path partial = target.parent_path() / fmt::format(".vkc-{:08x}.partial", std::random_device()());
+  error = write_stream(partial, "wbx", bytes);
+  if (!error) fs::rename(partial, target, error);
+  if (std::error_code ignored; error) fs::remove(partial, ignored);
+  return error;
+}
+
+}  // namespace
+
+Result<FileBytes> read_file(const fs::path& path) {
+  const auto unreadable = [&](std::string_view reason) {
+    return failure(StatusCode::io_error, "{}: cannot read it: {}; check the path", display(path), reason);
+  };
+  return without_exceptions([&]() -> Result<FileBytes> {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) return unreadable(error.message());
+    if (fs::is_directory(status)) return unreadable("expected a file, found a folder");
+    if (!fs::is_regular_file(status)) return unreadable("expected a regular file, found a pipe or device");
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error) return unreadable(error.message());
+    const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
+    if (!file) return unreadable(last_error().message());
+    auto bytes = std::make_shared<std::vector<std::byte>>(size);
+    if (size > 0 && std::fread(bytes->data(), size, 1, file.get()) != 1) return unreadable("it ended early");
+    return FileBytes{*bytes, bytes};
+  });
+}
+
+Status write_file(const fs::path& path, std::span<const std::byte> bytes) {
+  const std::error_code error = replace_file(path, bytes);
+  if (!error) return {};
+  return failure(StatusCode::io_error, "{}: cannot write it: {}; choose a folder that exists and has room",
+                 display(path), error.message());
+}
+
+std::string display(const fs::path& path) { return printable(path.string()); }
+
+}  // namespace vkc

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vkc/status.h"
+
+namespace vkc {
+
+struct DeviceInfo {
+  std::string name;
+  std::string driver;          ///< Its name and version.
+  std::string vulkan_version;  ///< For example "1.3.230".
+  std::string kind;            ///< "discrete", "integrated", "virtual", "software" or "other".
+};
+
+struct DeviceOptions {
+  /// A position in Device::list(). Default: a discrete GPU, else an integrated one, else any.
+  std::optional<std::size_t> index;
+  /// Setting this turns on the Khronos validation layer, with synchronisation validation, and receives
+  /// each of its warnings and errors. Creating the device fails if the layer is not installed.
+  std::function<void(std::string_view)> on_validation_message;
+};
+
+/// A Vulkan 1.1 device and its compute queue. Copies share it, and sessions keep it alive.
+class Device {
+ public:
+  /// The usable devices. Fails, saying what to install, when there is none.
+  static Result<std::vector<DeviceInfo>> list();
+  static Result<Device> create(const DeviceOptions& options = {});
+
+  const DeviceInfo& info() const;
+
+ private:
+  friend class GpuContext;
+  explicit Device(std::shared_ptr<class GpuContext> context) : context_(std::move(context)) {}
+
+  std::shared_ptr<GpuContext> context_;
+};
+
+}  // namespace vkc

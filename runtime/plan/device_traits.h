@@ -1,0 +1,23 @@
+// What planning may know of a device.
+#pragma once
+
+#include <cstdint>
+
+namespace vkc {
+
+enum class GpuFamily { generic, adreno, mali, nvidia, amd, intel, lavapipe_22, lavapipe, swiftshader };
+
+/// The defaults are the floor that every Vulkan 1.1 device meets. Limits that kernels never go past (128
+/// invocations, 65,535 groups, 16 KiB shared, 4 storage buffers, 128 push bytes) are not listed.
+struct DeviceTraits {
+  GpuFamily family = GpuFamily::generic;
+  std::int64_t max_buffer_bytes = 128 << 20;
+  std::int64_t max_uniform_bytes = 16 << 10;
+  std::int64_t max_texels = 65536;
+  std::int64_t max_image_side = 4096;
+  std::int64_t max_image_layers = 256;
+  /// Lavapipe silently leaves its loops once an invocation has gone round this many times in all.
+  std::int64_t max_loop_iterations = INT32_MAX;
+};
+
+}  // namespace vkc

@@ -1,0 +1,26 @@
+// A compiled compute shader. The build generates one of these per variant of each file in shaders/.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace vkc {
+
+/// How a kernel reaches a tensor.
+enum class Storage { buffer, texel_buffer, image, uniform };
+
+struct KernelBinding {
+  Storage storage;
+  bool writes;
+  int lanes;  ///< Words in one texel of a texel buffer or image.
+};
+
+struct Kernel {
+  std::string_view name;
+  std::span<const std::uint32_t> spirv;
+  std::span<const KernelBinding> bindings;  ///< By binding number, in set 0.
+  std::uint32_t push_bytes;
+};
+
+}  // namespace vkc

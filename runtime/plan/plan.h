@@ -1,0 +1,77 @@
+// A model lowered for one device and one set of input shapes: plain data, with no Vulkan object in it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/kernel.h"
+#include "vkc/tensor.h"
+
+namespace vkc {
+
+using ResourceId = std::int32_t;
+
+/// Every binding starts at a multiple of this, the coarsest alignment that Vulkan lets a device ask for.
+inline constexpr std::int64_t resource_alignment = 256;
+
+struct ImageExtent {
+  std::int64_t width, height, layers;
+
+  friend bool operator==(const ImageExtent&, const ImageExtent&) = default;
+};
+
+/// Memory that a dispatch can bind: a range of a buffer, or an image array of four-float texels.
+struct Resource {
+  enum class Role {
+    scratch,   ///< Shares the arena or the image pool with other scratch, by lifetime.
+    constant,  ///< Filled from `contents` once.
+    host,      ///< An input or output: the host reads or writes it between runs.
+  };
+  Role role = Role::scratch;
+  std::int64_t bytes = 0;
+  std::optional<ImageExtent> image;
+  std::vector<std::uint32_t> contents;
+  /// From the memory planner: the byte offset in its role's buffer, or the position in Plan::images.
+  std::int64_t place = 0;
+};
+
+struct Dispatch {
+  const Kernel* kernel = nullptr;
+  std::vector<std::uint32_t> specialization;  ///< By constant_id.
+  std::vector<std::uint32_t> push_constants;
+  std::vector<ResourceId> bindings;
+  std::array<std::uint32_t, 2> groups = {1, 1};
+  bool barrier_before = false;
+
+  std::string label;                 ///< What it computes, such as "Conv+add+max -> 1x8x65x65".
+  std::vector<std::string> origins;  ///< The source nodes that it stands for.
+  std::int64_t flops = 0;            ///< For convolutions and matrix products; otherwise 0.
+};
+
+/// Where an input or output lies: row-major, one word per element.
+struct HostTensor {
+  DType dtype = f32;
+  Shape shape;
+  ResourceId resource = 0;
+  std::int64_t first_word = 0;
+};
+
+struct Plan {
+  std::vector<Resource> resources;
+  std::vector<Dispatch> dispatches;
+  std::vector<HostTensor> inputs, outputs;
+
+  std::vector<ImageExtent> images;
+  std::int64_t arena_bytes = 0;      ///< The buffer that scratch shares.
+  std::int64_t image_bytes = 0;      ///< The images that scratch shares.
+  std::int64_t constant_bytes = 0;   ///< The buffer of weights.
+  std::int64_t host_bytes = 0;       ///< The buffer of inputs and outputs.
+  std::int64_t peak_live_bytes = 0;  ///< The most scratch alive at one dispatch.
+
+  /// Why fusions that looked possible were not made.
+  std::vector<std::string> notes;
+};
+
+}  // namespace vkc

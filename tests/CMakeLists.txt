@@ -1,0 +1,19 @@
+find_package(doctest REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(vkc_test_support STATIC ${support_sources})
+target_include_directories(vkc_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(vkc_test_support PUBLIC vkc_compiler vkc_compiler_private doctest::doctest)
+target_compile_definitions(vkc_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+vkc_warnings(vkc_test_support)
+
+# vkc_add_tests(FOLDER [library...]): one doctest program from FOLDER/*.cpp.
+function(vkc_add_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(vkc_${folder}_tests ${sources})
+  target_link_libraries(vkc_${folder}_tests PRIVATE vkc_test_support ${ARGN})
+  # Test bodies take far longer to optimise than to run.
+  target_compile_options(vkc_${folder}_tests PRIVATE -O0)
+  vkc_warnings(vkc_${folder}_tests)
+  add_test(NAME ${folder} COMMAND vkc_${folder}_tests)
+endfunction()
