@@ -1,5 +1,5 @@
-// Resize along one axis as a table of weighted sources. It is worked out on the host in double precision,
-// so that every device picks the same pixels.
+// Resize along one axis as a table of weighted sources. It is worked out on the host, so that every device
+// picks the same pixels.
 #pragma once
 
 #include "resize/resize.h"
@@ -7,7 +7,7 @@
 namespace vkc::op {
 
 struct ResizeTaps {
-  int64_t count = 1;          ///< Taps for each output position: 1 for nearest, 2 for plain linear.
+  int64_t count = 1;          ///< Per output position: 1 for nearest or an untouched axis, 2 for linear.
   Ints sources;               ///< [position][tap], always within the input.
   Floats weights;             ///< [position][tap]. A tap of weight 0 is not read, so NaN there stays out.
   std::vector<bool> outside;  ///< [position]: the result there is Resize::extrapolation.

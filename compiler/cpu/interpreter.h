@@ -1,0 +1,13 @@
+// The CPU back end: each primitive's reference, one node after another.
+#pragma once
+
+#include "ir/graph.h"
+
+namespace vkc {
+
+/// The outputs of a graph whose sizes are all numbers, for inputs that match its signature.
+Result<Tensors> interpret(const Graph& graph, TensorSpan inputs);
+
+std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Graph> graph);
+
+}  // namespace vkc
