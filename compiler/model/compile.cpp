@@ -2,6 +2,7 @@
 #include "core/errors.h"
 #include "core/text.h"
 #include "model/model_access.h"
+#include "passes/passes.h"
 #include "passes/rewrite.h"
 
 namespace vkc {
@@ -50,7 +51,7 @@ Result<Model> compile(const Builder& builder) {
     VKC_TRY(builder.status());
     const Graph& graph = BuilderState::of(builder).graph;
     if (graph.outputs().empty()) return invalid("the graph has no outputs; name one with Builder::output");
-    VKC_ASSIGN(Graph optimized, rewrite(graph, {}));
+    VKC_ASSIGN(Graph optimized, optimize(graph));
     return ModelAccess::create(std::move(optimized));
   });
 }

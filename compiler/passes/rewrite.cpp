@@ -49,9 +49,7 @@ class Replayer {
       builder_.origins = node.origins;
       const Value other = rule({node, inputs, type, uses_});
       builder_.origins.clear();
-      if (other.valid() && other.dtype() == type.dtype && other.dims() == type.dims) {
-        return bind(node.outputs[0], other);
-      }
+      if (has_type(other, type)) return bind(node.outputs[0], other);
     }
     const Values outputs = copy_node(builder_, node, inputs, symbols);
     for (size_t i = 0; i < outputs.size(); ++i) bind(node.outputs[i], outputs[i]);
@@ -132,6 +130,16 @@ Value apply_as(Origins origins, const Primitive& op, const Values& inputs) {
   Value result = builder.apply(op, inputs)[0];
   builder.origins.swap(origins);
   return result;
+}
+
+bool has_type(const Value& value, const TensorType& type) {
+  return value.valid() && value.dtype() == type.dtype && value.dims() == type.dims;
+}
+
+Types types_of(const Values& values) {
+  Types types;
+  for (const Value& value : values) types.push_back({value.dtype(), value.dims()});
+  return types;
 }
 
 std::optional<double> uniform_value(const Value& value) {

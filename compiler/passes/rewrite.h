@@ -61,6 +61,9 @@ Value apply_merged(const Origins& earlier, const Primitive& op, const Values& in
 /// Adds a node that stands for the nodes of `origins` alone.
 Value apply_as(Origins origins, const Primitive& op, const Values& inputs);
 
+bool has_type(const Value& value, const TensorType& type);
+Types types_of(const Values& values);
+
 /// The number that every element equals, if `value` is such a constant.
 std::optional<double> uniform_value(const Value& value);
 

@@ -1,0 +1,129 @@
+#include <map>
+
+#include "blob/blob.h"
+#include "blob/container.h"
+#include "blob/dim_kinds.h"
+#include "core/errors.h"
+
+namespace vkc {
+namespace {
+
+template <class Table>
+using Tables = std::vector<flatbuffers::Offset<Table>>;
+
+class Writer {
+ public:
+  explicit Writer(const Graph& graph) : graph_(graph), numbers_(graph.value_count()) {}
+
+  std::vector<std::byte> write() {
+    Tables<schema::Input> inputs;
+    Tables<schema::Constant> constants;
+    Tables<schema::Node> nodes;
+    Tables<schema::Output> outputs;
+    for (const NamedValue& input : graph_.inputs()) inputs.push_back(write_input(input));
+    const std::vector<int> uses = graph_.use_counts();
+    for (ValueId id = 0; id < std::ssize(uses); ++id) {
+      if (uses[id] > 0 && graph_.constant(id) != nullptr) constants.push_back(write_constant(id));
+    }
+    for (const Node& node : graph_.nodes()) nodes.push_back(write_node(node));
+    for (const NamedValue& output : graph_.outputs()) {
+      outputs.push_back(schema::CreateOutput(out_, text(output.name), numbers_[output.id]));
+    }
+    out_.Finish(schema::CreateGraphDirect(out_, &dims_, &inputs, &constants, &nodes, &outputs));
+    return pack_blob({std::as_bytes(std::span(out_.GetBufferPointer(), out_.GetSize())), weights_});
+  }
+
+ private:
+  using Text = flatbuffers::Offset<flatbuffers::String>;
+
+  Text text(std::string_view value) { return out_.CreateSharedString(value.data(), value.size()); }
+
+  auto texts(const Words& values) {
+    std::vector<Text> items;
+    for (const std::string& value : values) items.push_back(text(value));
+    return out_.CreateVector(items);
+  }
+
+  uint32_t write_dim(const Dim& dim) {
+    const DimNode node = decompose(dim);
+    const bool is_symbol = node.kind == DimNode::Kind::symbol;
+    const bool is_leaf = is_symbol || node.kind == DimNode::Kind::number;
+    const uint32_t left = is_leaf ? 0 : write_dim(node.left);
+    const uint32_t right = is_leaf ? 0 : write_dim(node.right);
+    const auto [entry, is_new] =
+        dim_positions_.try_emplace({node.kind, node.number, node.symbol, left, right}, dims_.size());
+    if (is_new) {
+      dims_.push_back(schema::CreateDim(out_, stored_kind(node.kind), node.number,
+                                        is_symbol ? text(node.symbol) : Text(), left, right));
+    }
+    return entry->second;
+  }
+
+  auto write_dims(const Dims& dims) {
+    std::vector<uint32_t> positions;
+    for (const Dim& dim : dims) positions.push_back(write_dim(dim));
+    return out_.CreateVector(positions);
+  }
+
+  // Parts are written in statements of their own: as arguments, their order would vary between compilers.
+  flatbuffers::Offset<schema::Input> write_input(const NamedValue& input) {
+    numbers_[input.id] = next_number_++;
+    const Text name = text(input.name);
+    const Text dtype = text(name_of(graph_.type(input.id).dtype));
+    return schema::CreateInput(out_, name, dtype, write_dims(graph_.type(input.id).dims));
+  }
+
+  flatbuffers::Offset<schema::Constant> write_constant(ValueId id) {
+    numbers_[id] = next_number_++;
+    const Tensor& tensor = *graph_.constant(id);
+    const std::span<const std::byte> bytes = tensor.bytes();
+    const auto [entry, is_new] = weight_offsets_.try_emplace(
+        {bytes.data(), bytes.size()}, round_up(std::ssize(weights_), weight_alignment));
+    if (is_new) {
+      weights_.resize(entry->second);
+      weights_.insert(weights_.end(), bytes.begin(), bytes.end());
+    }
+    const Text dtype = text(name_of(tensor.dtype()));
+    return schema::CreateConstant(out_, dtype, out_.CreateVector(tensor.shape()), entry->second);
+  }
+
+  flatbuffers::Offset<schema::Attribute> write_attribute(const Attribute& attribute) {
+    const Text name = text(attribute.name);
+    const auto* ints = std::get_if<Ints>(&attribute.values);
+    const auto* floats = std::get_if<Floats>(&attribute.values);
+    const auto* dims = std::get_if<Dims>(&attribute.values);
+    const auto* words = std::get_if<Words>(&attribute.values);
+    return schema::CreateAttribute(out_, name, ints ? out_.CreateVector(*ints) : 0,
+                                   floats ? out_.CreateVector(*floats) : 0, dims ? write_dims(*dims) : 0,
+                                   words ? texts(*words) : 0);
+  }
+
+  flatbuffers::Offset<schema::Node> write_node(const Node& node) {
+    Tables<schema::Attribute> attributes;
+    for (const Attribute& attribute : node.op.attributes()) attributes.push_back(write_attribute(attribute));
+    ValueIds inputs;
+    for (const ValueId id : node.inputs) inputs.push_back(numbers_[id]);
+    for (const ValueId id : node.outputs) numbers_[id] = next_number_++;
+    const Text name = text(node.op.name());
+    const auto attribute_list = out_.CreateVector(attributes);
+    const auto input_list = out_.CreateVector(inputs);
+    return schema::CreateNode(out_, name, attribute_list, input_list, texts(node.origins));
+  }
+
+  const Graph& graph_;
+  ValueIds numbers_;
+  ValueId next_number_ = 0;
+  flatbuffers::FlatBufferBuilder out_;
+  Tables<schema::Dim> dims_;
+  std::map<std::tuple<DimNode::Kind, int64_t, std::string, uint32_t, uint32_t>, uint32_t> dim_positions_;
+  std::vector<std::byte> weights_;
+  std::map<std::pair<const std::byte*, size_t>, size_t> weight_offsets_;
+};
+
+}  // namespace
+
+Result<std::vector<std::byte>> write_blob(const Graph& graph) {
+  return without_exceptions([&]() -> Result<std::vector<std::byte>> { return Writer(graph).write(); });
+}
+
+}  // namespace vkc

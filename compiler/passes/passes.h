@@ -1,0 +1,33 @@
+// The passes that `compile` runs. Each takes time linear in the size of the graph, keeps its inputs and
+// outputs as they are, folds constants and drops dead nodes.
+#pragma once
+
+#include "ir/graph.h"
+
+namespace vkc {
+
+/// All of the passes below, in an order that lets each uncover work for the next.
+Result<Graph> optimize(const Graph& graph);
+
+/// Removes nodes that change nothing, merges chains of Reshapes and of Slices, and lets a Map do its own
+/// broadcasting.
+Result<Graph> simplify(const Graph& graph);
+
+/// Computes once what several nodes compute from the same values.
+Result<Graph> merge_duplicates(const Graph& graph);
+
+/// Moves per-channel arithmetic that follows a convolution into its weights and bias.
+Result<Graph> fold_batch_norms(const Graph& graph);
+
+/// Moves a Pad into the window of the Conv or Pool that reads it, where the result is exactly the same.
+Result<Graph> fold_pads(const Graph& graph);
+
+/// Moves Transposes toward the outputs, where they cancel or merge; those left that move only sizes of 1
+/// become Reshapes. A model exported from TensorFlow ends up NCHW inside.
+Result<Graph> sink_transposes(const Graph& graph);
+
+/// Moves a Transpose above the Maps between it and a graph input. The GPU reads a transposed input at no
+/// cost, and fuses the Maps into that read.
+Result<Graph> hoist_input_transposes(const Graph& graph);
+
+}  // namespace vkc
