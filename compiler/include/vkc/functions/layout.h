@@ -1,0 +1,45 @@
+// Functions that make, move and select elements without computing on them.
+#pragma once
+
+#include "vkc/functions/elementwise.h"
+
+namespace vkc {
+
+using Axes = std::vector<std::int64_t>;
+
+/// The vector 0, 1, ..., length - 1.
+Value arange(const Builder& builder, const Dim& length, DType dtype = i32);
+/// The int64 vector of these dimensions, for computing with sizes that may be symbolic.
+Value from_dims(const Builder& builder, Dims dims);
+
+/// One dimension may be -1, for whatever is left.
+Value reshape(const Value& x, Dims dims);
+/// Removes axes of size 1.
+Value squeeze(const Value& x, const Axes& axes);
+/// Inserts axes of size 1, at these positions of the result.
+Value unsqueeze(const Value& x, const Axes& axes);
+Value transpose(const Value& x, const Axes& order);
+Value move_axis(const Value& x, std::int64_t from, std::int64_t to);
+/// Reverses the order of the elements along `axis`.
+Value flip(const Value& x, std::int64_t axis);
+Value broadcast_to(const Value& x, const Dims& dims);
+/// Repeats the whole of `x`, so many times along each axis.
+Value tile(const Value& x, const Dims& repeats);
+
+/// Python's x[start:stop:step] along `axis`: negative bounds count from the end, and are then clamped.
+Value slice(const Value& x, std::int64_t axis, const Dim& start, const Dim& stop, std::int64_t step = 1);
+/// Consecutive parts of these sizes, which must add up to the whole axis.
+std::vector<Value> split(const Value& x, std::int64_t axis, const Dims& sizes);
+Value concat(const std::vector<Value>& parts, std::int64_t axis);
+/// Joins along a new axis.
+Value stack(const std::vector<Value>& parts, std::int64_t axis);
+/// The entries at `indices`, whose dimensions take the place of `axis`. A negative index counts from the
+/// end. One that is out of range is an error if it is a constant, and is clamped otherwise.
+Value take(const Value& x, const Value& indices, std::int64_t axis);
+
+enum class PadMode { constant, reflect, edge, wrap };
+/// `before` and `after` have an entry for every axis; a negative one crops.
+Value pad(const Value& x, const Dims& before, const Dims& after, const Operand& fill = 0,
+          PadMode mode = PadMode::constant);
+
+}  // namespace vkc

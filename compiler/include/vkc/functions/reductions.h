@@ -1,0 +1,32 @@
+// Functions that combine the elements along axes.
+#pragma once
+
+#include <string_view>
+
+#include "vkc/functions/layout.h"
+
+namespace vkc {
+
+/// These reduce just the axes listed, which stay with size 1 if `keep_axes` is set.
+Value sum(const Value& x, const Axes& axes, bool keep_axes = false);
+Value mean(const Value& x, const Axes& axes, bool keep_axes = false);
+Value prod(const Value& x, const Axes& axes, bool keep_axes = false);
+Value amax(const Value& x, const Axes& axes, bool keep_axes = false);
+Value amin(const Value& x, const Axes& axes, bool keep_axes = false);
+
+struct ArgOptions {
+  bool keep_axis = false;
+  bool last_of_ties = false;
+  DType index_type = i32;
+};
+Value argmax(const Value& x, std::int64_t axis, const ArgOptions& options = {});
+Value argmin(const Value& x, std::int64_t axis, const ArgOptions& options = {});
+
+Value softmax(const Value& x, std::int64_t axis);
+Value log_softmax(const Value& x, std::int64_t axis);
+
+Value matmul(const Value& a, const Value& b);
+/// For example einsum("...ij,...jk->...ik", {a, b}). Operands are contracted from left to right.
+Value einsum(std::string_view equation, const std::vector<Value>& operands);
+
+}  // namespace vkc
