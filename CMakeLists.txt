@@ -36,6 +36,10 @@ target_link_libraries(vkc_library INTERFACE vkc_compiler)
 target_compile_features(vkc_library INTERFACE cxx_std_20)
 add_library(vkc::vkc ALIAS vkc_library)
 
+if(VKC_BUILD_TOOLS)
+  add_subdirectory(onnx)
+endif()
+
 if(VKC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,117 @@
+#include "import.h"
+
+#include "core/files.h"
+#include "core/text.h"
+#include "graph_importer.h"
+#include "session/signature.h"
+
+namespace vkc {
+namespace {
+
+using onnx::FileInput;
+using onnx::ModelFile;
+
+/// Those that are not initialisers.
+std::vector<FileInput> real_inputs(const ModelFile& file) {
+  std::vector<FileInput> inputs = file.graph.inputs;
+  std::erase_if(inputs, [&](const FileInput& input) { return file.graph.initializers.contains(input.name); });
+  return inputs;
+}
+
+/// The shape that the options give an input, if any.
+const Shape* given_shape(const OnnxOptions& options, const std::string& name) {
+  if (options.constants.contains(name)) return &options.constants.at(name).shape();
+  return options.shapes.contains(name) ? &options.shapes.at(name) : nullptr;
+}
+
+Result<TensorInfo> declared_input(const FileInput& input, const OnnxOptions& options) {
+  if (!input.dtype) return input.dtype.status().with_context("input " + in_quotes(input.name));
+  if (input.dims) return TensorInfo{input.name, {*input.dtype, *input.dims}};
+  if (const Shape* shape = given_shape(options, input.name)) {
+    return TensorInfo{input.name, {*input.dtype, to_dims(*shape)}};
+  }
+  return invalid("input {} has no shape in the file; give it with --shape {}=SIZES", in_quotes(input.name),
+                 printable(input.name));
+}
+
+/// The model's inputs, with the sizes that the options fix. An initialiser that is listed as an input is one
+/// only if the options freeze it to another value.
+Result<std::vector<TensorInfo>> resolve_inputs(const ModelFile& file, const OnnxOptions& options) {
+  std::vector<TensorInfo> inputs;
+  SymbolValues symbols;
+  for (const FileInput& input : file.graph.inputs) {
+    if (file.graph.initializers.contains(input.name) && !options.constants.contains(input.name)) continue;
+    VKC_ASSIGN(TensorInfo info, declared_input(input, options));
+    if (const Shape* shape = given_shape(options, input.name)) VKC_TRY(bind_shape(info, *shape, symbols));
+    inputs.push_back(std::move(info));
+  }
+  for (const auto& [name, shape] : options.shapes) VKC_TRY(find_named(inputs, name, "input"));
+  for (const auto& [name, tensor] : options.constants) {
+    VKC_ASSIGN(const size_t index, find_named(inputs, name, "input"));
+    if (tensor.dtype() == inputs[index].type.dtype) continue;
+    return invalid("input {}: expected a constant of type {}, found {}; convert it", in_quotes(name),
+                   name_of(inputs[index].type.dtype), name_of(tensor.dtype()));
+  }
+  for (TensorInfo& input : inputs) input.type.dims = substitute(input.type.dims, symbols);
+  return inputs;
+}
+
+Result<Model> build(const ModelFile& file, const OnnxOptions& options, Words& wanted_inputs) {
+  VKC_ASSIGN(const std::vector<TensorInfo> inputs, resolve_inputs(file, options));
+  Builder builder;
+  onnx::Scope scope{.opset = file.opset};
+  for (const auto& [name, type] : inputs) {
+    scope.values[name] = options.constants.contains(name) ? builder.constant(options.constants.at(name))
+                                                          : builder.input(name, type.dtype, type.dims);
+  }
+  VKC_TRY(builder.status());
+  onnx::GraphImporter importer(file, builder);
+  const onnx::Values outputs = importer.import_graph(file.graph, scope);
+  wanted_inputs = importer.wanted_inputs();
+  for (size_t index = 0; index < outputs.size(); ++index)
+    builder.output(file.graph.outputs[index], outputs[index]);
+  return compile(builder);
+}
+
+/// Imports again and again, each time freezing what the last attempt failed for.
+Result<FrozenImport> build_freezing(const ModelFile& file, std::span<const Tensor> values) {
+  const std::vector<FileInput> inputs = real_inputs(file);
+  if (inputs.size() != values.size())
+    return invalid("expected {} inputs, found {}", inputs.size(), values.size());
+  OnnxOptions options;
+  Words names;
+  for (const FileInput& input : inputs) {
+    if (!input.dims) options.shapes[input.name] = values[names.size()].shape();
+    names.push_back(input.name);
+  }
+  for (Words frozen;;) {
+    Words wanted;
+    Result<Model> model = build(file, options, wanted);
+    if (model) return FrozenImport{*std::move(model), std::move(names), std::move(frozen)};
+    if (wanted.empty()) return model.status();
+    for (const std::string& name : wanted) {
+      options.constants[name] = values[std::find(names.begin(), names.end(), name) - names.begin()];
+      frozen.push_back(name);
+    }
+  }
+}
+
+}  // namespace
+
+Result<Model> import_onnx(const std::filesystem::path& path, const OnnxOptions& options) {
+  return without_exceptions([&]() -> Result<Model> {
+    VKC_ASSIGN(const ModelFile file, onnx::read_model_file(path));
+    Words wanted_inputs;
+    return build(file, options, wanted_inputs).with_context(display(path));
+  });
+}
+
+Result<FrozenImport> import_freezing_structure(const std::filesystem::path& path,
+                                               std::span<const Tensor> inputs) {
+  return without_exceptions([&]() -> Result<FrozenImport> {
+    VKC_ASSIGN(const ModelFile file, onnx::read_model_file(path));
+    return build_freezing(file, inputs).with_context(display(path));
+  });
+}
+
+}  // namespace vkc

@@ -1,0 +1,136 @@
+// Operators that read shapes, or rearrange a whole tensor.
+#include "operators/table.h"
+
+namespace vkc::onnx {
+namespace {
+
+Outputs import_shape(Call& call) {
+  const Value x = call.input(0);
+  const auto bound = [&](std::string_view name, int64_t fallback) {
+    const int64_t axis = call.integer(name, fallback);
+    return axis < 0 ? axis + x.rank() : axis;
+  };
+  return from_dims(call.builder(), dims_between(x, bound("start", 0), bound("end", x.rank())));
+}
+
+Outputs import_size(Call& call) {
+  const Value x = call.input(0);
+  return dim_scalar(x, element_count(x.dims()), i64);
+}
+
+Outputs import_reshape(Call& call) {
+  const Value x = call.input(0);
+  Dims dims = call.dims_of(call.input(1), "shape");
+  if (call.flag("allowzero")) return reshape(x, dims);
+  for (int64_t axis = 0; axis < std::ssize(dims); ++axis) {
+    if (dims[axis] == 0) dims[axis] = x.dim(axis);
+  }
+  return reshape(x, dims);
+}
+
+Outputs import_flatten(Call& call) {
+  const Value x = call.input(0);
+  const int64_t axis = call.integer("axis", 1) == x.rank() ? x.rank() : call.axis("axis", 1, x.rank());
+  return reshape(x,
+                 {element_count(dims_between(x, 0, axis)), element_count(dims_between(x, axis, x.rank()))});
+}
+
+Outputs import_squeeze(Call& call) {
+  const Value x = call.input(0);
+  if (const std::optional<Axes> axes = call.ints_attribute_or_input("axes", 1, 13)) return squeeze(x, *axes);
+  if (!is_static(x.dims())) {
+    return unsupported(
+        "without axes, the rank of the result depends on the symbolic sizes in {}; give the axes, "
+        "or fix the input sizes with --shape NAME=SIZES",
+        to_string(x.dims()));
+  }
+  Dims dims = x.dims();
+  std::erase(dims, Dim(1));
+  return reshape(x, dims);
+}
+
+Outputs import_unsqueeze(Call& call) {
+  const std::optional<Axes> axes = call.ints_attribute_or_input("axes", 1, 13);
+  if (!axes) return invalid("the axes are missing");
+  return unsqueeze(call.input(0), *axes);
+}
+
+Outputs import_transpose(Call& call) {
+  const Value x = call.input(0);
+  Axes reversed = axis_range(0, x.rank());
+  std::reverse(reversed.begin(), reversed.end());
+  return transpose(x, call.attribute<Ints>("perm").value_or(reversed));
+}
+
+Outputs import_expand(Call& call) {
+  const Value x = call.input(0);
+  VKC_ASSIGN(const Dims dims, broadcast_shapes(x.dims(), call.dims_of(call.input(1), "shape")));
+  return broadcast_to(x, dims);
+}
+
+Outputs import_split(Call& call) {
+  const Value x = call.input(0);
+  const int64_t axis = call.integer("axis", 0);
+  const auto count = static_cast<int64_t>(call.output_count());
+  Dims sizes = call.attribute_or_input("split", 1, 13).value_or(Dims());
+  const int64_t parts = sizes.empty() ? call.integer("num_outputs", count) : std::ssize(sizes);
+  if (parts != count || count == 0)
+    return invalid("expected an output for each of {} parts, found {}", parts, count);
+  if (sizes.empty()) {
+    sizes.assign(count, ceil_div(x.dim(axis), count));
+    if (call.opset() >= 18) sizes.back() = x.dim(axis) - sizes[0] * (count - 1);
+  }
+  return split(x, axis, sizes);
+}
+
+Result<int64_t> block_size(Call& call) {
+  const auto size = call.required<int64_t>("blocksize");
+  if (size < 1) return invalid("expected a positive blocksize, found {}", size);
+  if (call.input(0).rank() == 4) return size;
+  return invalid("expected data of rank 4, found shape {}", to_string(call.input(0).dims()));
+}
+
+Outputs import_depth_to_space(Call& call) {
+  VKC_ASSIGN(const Dim block, block_size(call));
+  const Value x = call.input(0);
+  const Dim channels = floor_div(x.dim(1), block * block);
+  const Value blocks =
+      call.choice("mode", {"DCR", "CRD"}) == "DCR"
+          ? transpose(reshape(x, {x.dim(0), block, block, channels, x.dim(2), x.dim(3)}), {0, 3, 4, 1, 5, 2})
+          : transpose(reshape(x, {x.dim(0), channels, block, block, x.dim(2), x.dim(3)}), {0, 1, 4, 2, 5, 3});
+  return reshape(blocks, {x.dim(0), channels, x.dim(2) * block, x.dim(3) * block});
+}
+
+Outputs import_space_to_depth(Call& call) {
+  VKC_ASSIGN(const Dim block, block_size(call));
+  const Value x = call.input(0);
+  const Dim height = floor_div(x.dim(2), block);
+  const Dim width = floor_div(x.dim(3), block);
+  const Value blocks = reshape(x, {x.dim(0), x.dim(1), height, block, width, block});
+  return reshape(transpose(blocks, {0, 3, 5, 1, 2, 4}), {x.dim(0), x.dim(1) * block * block, height, width});
+}
+
+constexpr Operator rows[] = {
+    {"Concat", 4,
+     [](Call& call) -> Outputs { return concat(call.inputs(), call.required<int64_t>("axis")); }},
+    {"DepthToSpace", 1, import_depth_to_space},
+    {"Expand", 8, import_expand, "`shape` must be known."},
+    {"Flatten", 1, import_flatten},
+    {"Reshape", 5, import_reshape, "`shape` must be known."},
+    {"Shape", 1, import_shape},
+    {"Size", 1, import_size},
+    {"SpaceToDepth", 1, import_space_to_depth},
+    {"Split", 2, import_split, "`split` must be known."},
+    {"Squeeze", 1, import_squeeze, "`axes` must be known; without them, the sizes must be fixed."},
+    {"Tile", 6,
+     [](Call& call) -> Outputs { return tile(call.input(0), call.dims_of(call.input(1), "repeats")); },
+     "`repeats` must be known."},
+    {"Transpose", 1, import_transpose},
+    {"Unsqueeze", 1, import_unsqueeze, "`axes` must be known."},
+};
+
+}  // namespace
+
+Operators shape_operators() { return rows; }
+
+}  // namespace vkc::onnx

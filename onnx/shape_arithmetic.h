@@ -1,0 +1,17 @@
+// Exporters compute shapes with ordinary operators. This follows such a computation back from its result, and
+// works it out on the host in terms of the symbolic dimensions.
+#pragma once
+
+#include "common/attributes.h"
+#include "vkc/builder.h"
+
+namespace vkc::onnx {
+
+/// The elements of `value`, if they are whole numbers that follow from constants and dimensions alone.
+std::optional<Dims> known_dims(const Value& value);
+
+/// The model inputs whose freezing would make `value` known. None if it is also computed from something
+/// too large to be a shape, which is data.
+Words deciding_inputs(const Value& value);
+
+}  // namespace vkc::onnx
