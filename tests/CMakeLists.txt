@@ -17,3 +17,5 @@ function(vkc_add_tests folder)
   vkc_warnings(vkc_${folder}_tests)
   add_test(NAME ${folder} COMMAND vkc_${folder}_tests)
 endfunction()
+
+vkc_add_tests(compiler)

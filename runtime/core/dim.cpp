@@ -189,6 +189,16 @@ Dim floor_div_by_positive(const Dim& dim, int64_t divisor) {
   return outside + DimAlgebra::atom({.kind = Kind::floor_div, .left = inside, .right = divisor});
 }
 
+/// Whether `holds` for `dim`, or for anything that `dim` is the `kind` (min or max) of, however nested.
+template <class Predicate>
+bool any_candidate(Kind kind, const Dim& dim, const Predicate& holds) {
+  if (holds(dim)) return true;
+  const DimNode* atom = lone_atom(dim);
+  return atom != nullptr && atom->kind == kind &&
+         (any_candidate(kind, atom->left + dim.value(), holds) ||
+          any_candidate(kind, atom->right + dim.value(), holds));
+}
+
 Dim extremum(Kind kind, const Dim& a, const Dim& b) {
   if (provably_less_equal(a, b)) return kind == Kind::min ? a : b;
   if (provably_less_equal(b, a)) return kind == Kind::min ? b : a;
@@ -244,16 +254,8 @@ Dim max(const Dim& a, const Dim& b) { return extremum(Kind::max, a, b); }
 
 bool provably_less_equal(const Dim& a, const Dim& b) {
   if (a.is_static() && b.is_static()) return a.value() <= b.value();
-  if (lower_bound(b - a) >= 0) return true;
-  if (const DimNode* atom = lone_atom(a); atom != nullptr && atom->kind == Kind::min) {
-    const Dim limit = b - a.value();
-    return lower_bound(limit - atom->left) >= 0 || lower_bound(limit - atom->right) >= 0;
-  }
-  if (const DimNode* atom = lone_atom(b); atom != nullptr && atom->kind == Kind::max) {
-    const Dim limit = a - b.value();
-    return lower_bound(atom->left - limit) >= 0 || lower_bound(atom->right - limit) >= 0;
-  }
-  return false;
+  return any_candidate(Kind::min, a, [&](const Dim& candidate) { return lower_bound(b - candidate) >= 0; }) ||
+         any_candidate(Kind::max, b, [&](const Dim& candidate) { return lower_bound(candidate - a) >= 0; });
 }
 
 DimNode decompose(const Dim& dim) {
