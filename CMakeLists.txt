@@ -38,6 +38,7 @@ add_library(vkc::vkc ALIAS vkc_library)
 
 if(VKC_BUILD_TOOLS)
   add_subdirectory(onnx)
+  add_subdirectory(tools EXCLUDE_FROM_ALL)
 endif()
 
 if(VKC_BUILD_TESTS)

@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
+
+# Everything but main() is a library, so that tests can link it.
+vkc_add_room(vkc_tools BELOW vkc_onnx)
+get_target_property(sources vkc_tools SOURCES)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+set_target_properties(vkc_tools PROPERTIES SOURCES "${sources}")
+target_include_directories(vkc_tools SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(vkc_tools PRIVATE nlohmann_json::nlohmann_json ${STB_LIBRARY})
+
+add_executable(vkc main.cpp)
+target_link_libraries(vkc PRIVATE vkc_tools vkc_tools_private CLI11::CLI11)
+target_compile_definitions(vkc PRIVATE VKC_VERSION="${PROJECT_VERSION}")
+vkc_warnings(vkc)
+
+# These two are mostly header-only libraries, run once, and take far longer to optimise than to run.
+set_source_files_properties(main.cpp formats/json.cpp PROPERTIES COMPILE_OPTIONS -O0)

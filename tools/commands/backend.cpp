@@ -1,0 +1,43 @@
+#include "commands/backend.h"
+
+#include "core/errors.h"
+#include "session/engine.h"
+
+namespace vkc::cli {
+
+Status Backend::open() {
+  if (options_.precision == "fp16") {
+    return unsupported(
+        "--precision fp16 is not supported: the kernels compute in fp32; use --precision fp32");
+  }
+  if (options_.backend == "cpu" || device_) return {};
+  DeviceOptions options = {.index = options_.device};
+  if (options_.validate) {
+    options.on_validation_message = [this](std::string_view message) {
+      ++validation_messages_;
+      fmt::print(stderr, "validation: {}\n", message);
+    };
+  }
+  VKC_ASSIGN(device_, Device::create(options));
+  return {};
+}
+
+Result<Session> Backend::create_session(const Model& model) {
+  VKC_TRY(open());
+  return device_ ? model.create_session(*device_) : model.create_cpu_session();
+}
+
+DeviceInfo Backend::info() const {
+  return device_ ? device_->info() : DeviceInfo{.name = "CPU reference", .driver = "no driver"};
+}
+
+Status Backend::close() {
+  device_.reset();
+  if (validation_messages_ == 0) return {};
+  return failure(StatusCode::internal, "expected no validation message, found {}; please report them",
+                 validation_messages_);
+}
+
+const Plan* plan_of(const Session& session) { return SessionAccess::engine(session).plan(); }
+
+}  // namespace vkc::cli

@@ -1,0 +1,56 @@
+// Where a command runs its models.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "plan/plan.h"
+#include "vkc/model.h"
+
+namespace vkc::cli {
+
+struct BackendOptions {
+  std::string backend = "vulkan";
+  std::string precision = "fp32";
+  std::optional<std::size_t> device;
+  bool validate = false;
+};
+
+/// Opens its device once, when it is first needed.
+class Backend {
+ public:
+  explicit Backend(BackendOptions options) : options_(std::move(options)) {}
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+
+  Status open();
+  Result<Session> create_session(const Model& model);
+  /// Needs open().
+  DeviceInfo info() const;
+
+  std::size_t validation_messages() const { return validation_messages_; }
+  /// Destroys the device, so that the validation layer can report leaks, and fails if it reported anything.
+  Status close();
+
+ private:
+  BackendOptions options_;
+  std::size_t validation_messages_ = 0;
+  std::optional<Device> device_;
+};
+
+/// The plan of a prepared session; null on the CPU reference.
+const Plan* plan_of(const Session& session);
+
+class Stopwatch {
+ public:
+  double milliseconds() const {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace vkc::cli

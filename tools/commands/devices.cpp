@@ -1,0 +1,17 @@
+// vkc devices: the Vulkan devices, by the numbers that --device takes.
+#include "commands/commands.h"
+#include "core/errors.h"
+
+namespace vkc::cli {
+
+Status devices_command() {
+  VKC_ASSIGN(const std::vector<DeviceInfo> devices, Device::list());
+  for (size_t i = 0; i < devices.size(); ++i) {
+    const DeviceInfo& device = devices[i];
+    fmt::print("{}: {} ({}), {}, Vulkan {}\n", i, device.name, device.kind, device.driver,
+               device.vulkan_version);
+  }
+  return {};
+}
+
+}  // namespace vkc::cli

@@ -1,0 +1,178 @@
+#include "commands/loading.h"
+
+#include <cmath>
+#include <fstream>
+
+#include "blob/blob.h"
+#include "core/elements.h"
+#include "core/errors.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "formats/npy.h"
+#include "formats/text_file.h"
+#include "session/signature.h"
+#include "tensor_file.h"
+#include "vision/photo.h"
+#include "vkc/builder.h"
+#include "vkc/onnx.h"
+
+namespace vkc::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Assignment {
+  std::optional<std::string> name;
+  std::string path;
+};
+
+/// Names and paths may both hold '=', so this takes the reading that makes the most sense.
+Assignment split_assignment(const std::string& argument, std::span<const TensorInfo> inputs) {
+  const auto exists = [](const std::string& path) {
+    std::error_code ignored;
+    return fs::exists(path, ignored);
+  };
+  Assignment best = {std::nullopt, argument};
+  int best_score = exists(argument) ? 4 : 0;
+  for (size_t at = argument.find('='); at != std::string::npos; at = argument.find('=', at + 1)) {
+    const std::string name = argument.substr(0, at), path = argument.substr(at + 1);
+    const int score = (find_named(inputs, name, "input") ? 2 : 0) + (exists(path) ? 3 : 0);
+    if (score <= best_score) continue;
+    best = {name, path};
+    best_score = score;
+  }
+  return best;
+}
+
+Result<Tensor> decode_tensor(const fs::path& path, std::string_view bytes) {
+  if (is_npy(bytes) || path.extension() == ".npy") return decode_npy(bytes).with_context(display(path));
+  // An ONNX tensor has no magic number, so only its name says that a failure to read it as one matters.
+  Result<Tensor> tensor = read_onnx_tensor(path);
+  if (tensor || path.extension() == ".pb") return tensor;
+  return invalid(
+      "{}: expected a .npy array, an ONNX .pb tensor or, for --input, a PNG, JPEG, BMP or GIF image, "
+      "found {}",
+      display(path), bytes.empty() ? "an empty file; write it again" : "something else; convert it");
+}
+
+Result<Input> read_input(const std::string& path, const Model& model, size_t index) {
+  VKC_ASSIGN(const FileBytes file, read_file(path));
+  const std::string_view bytes = as_text(file.bytes);
+  const TensorInfo& info = model.inputs()[index];
+  if (is_image(bytes)) {
+    VKC_ASSIGN(Image photo, decode_image(bytes).with_context(display(path)));
+    VKC_ASSIGN(Tensor tensor, photo_as_input(photo, model, index).with_context(display(path)));
+    return Input{std::move(tensor), std::move(photo)};
+  }
+  VKC_ASSIGN(const Tensor stored, decode_tensor(path, bytes));
+  SymbolValues symbols;
+  VKC_TRY(bind_shape(info, stored.shape(), symbols).with_context(display(path)));
+  const std::string context = fmt::format("{}: input {}", display(path), in_quotes(info.name));
+  VKC_ASSIGN(Tensor tensor, convert_safely(stored, info.type.dtype).with_context(context));
+  return Input{std::move(tensor)};
+}
+
+Result<std::map<std::string, Tensor>> read_constants(const std::vector<std::string>& arguments) {
+  std::map<std::string, Tensor> constants;
+  for (const std::string& argument : arguments) {
+    const auto [name, path] = split_assignment(argument, {});
+    if (!name) {
+      return invalid("--constant: expected NAME=FILE with a file that exists, found {}", in_quotes(argument));
+    }
+    VKC_ASSIGN(const FileBytes file, read_file(path));
+    VKC_ASSIGN(Tensor tensor, decode_tensor(path, as_text(file.bytes)));
+    if (!constants.emplace(*name, std::move(tensor)).second) {
+      return invalid("--constant names {} twice; keep one", in_quotes(*name));
+    }
+  }
+  return constants;
+}
+
+/// A damaged blob is still known by its name, so that the error speaks of the right format.
+bool names_blob(const fs::path& path) {
+  if (path.extension() == ".vkc") return true;
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
+  alignas(16) std::array<char, 256> start = {};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  return is_blob(std::as_bytes(std::span(start)));
+}
+
+/// Does for a blob what the importer does with its options.
+Result<Model> fix_inputs(const Model& model, const OnnxOptions& options) {
+  SymbolValues symbols;
+  std::map<std::string, Shape> shapes = options.shapes;
+  for (const auto& [name, tensor] : options.constants) shapes[name] = tensor.shape();
+  for (const auto& [name, shape] : shapes) {
+    VKC_ASSIGN(const size_t index, find_named(model.inputs(), name, "input"));
+    VKC_TRY(bind_shape(model.inputs()[index], shape, symbols));
+  }
+  Builder builder;
+  std::vector<Value> inputs;
+  for (const auto& [name, type] : model.inputs()) {
+    const auto frozen = options.constants.find(name);
+    inputs.push_back(frozen != options.constants.end()
+                         ? builder.constant(frozen->second)
+                         : builder.input(name, type.dtype, substitute(type.dims, symbols)));
+  }
+  const std::vector<Value> outputs = builder.call(model, inputs);
+  VKC_TRY(builder.status());
+  for (size_t i = 0; i < outputs.size(); ++i) builder.output(model.outputs()[i].name, outputs[i]);
+  return compile(builder);
+}
+
+}  // namespace
+
+Result<Model> load_model(const ModelOptions& options) {
+  OnnxOptions fixed = {.shapes = options.shapes};
+  VKC_ASSIGN(fixed.constants, read_constants(options.constants));
+  if (!names_blob(options.path)) return import_onnx(options.path, fixed);
+  VKC_ASSIGN(Model model, Model::load(options.path));
+  if (fixed.shapes.empty() && fixed.constants.empty()) return model;
+  return fix_inputs(model, fixed).with_context(display(options.path));
+}
+
+Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& arguments) {
+  Inputs inputs(model.inputs().size());
+  std::vector<std::string> unnamed;
+  for (const std::string& argument : arguments) {
+    const auto [name, path] = split_assignment(argument, model.inputs());
+    if (!name) {
+      unnamed.push_back(path);
+      continue;
+    }
+    VKC_ASSIGN(const size_t index, find_named(model.inputs(), *name, "input"));
+    if (inputs[index]) return invalid("--input names {} twice; keep one", in_quotes(*name));
+    VKC_ASSIGN(inputs[index], read_input(path, model, index));
+  }
+  for (const std::string& path : unnamed) {
+    const auto vacant = std::find(inputs.begin(), inputs.end(), std::nullopt);
+    if (vacant == inputs.end()) {
+      return invalid("expected a file for each of the model's {} inputs, found {} files; leave out {}",
+                     inputs.size(), arguments.size(), display(path));
+    }
+    VKC_ASSIGN(*vacant, read_input(path, model, vacant - inputs.begin()));
+  }
+  return inputs;
+}
+
+Result<Tensor> convert_safely(const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  VKC_ASSIGN(Tensor converted, cast_tensor(tensor, dtype));
+  const std::vector<double> before = to_doubles(tensor), after = to_doubles(converted);
+  const bool may_round = is_float(tensor.dtype()) && is_float(dtype);
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (may_round ? std::isinf(before[i]) == std::isinf(after[i]) : before[i] == after[i]) continue;
+    return invalid("expected {0} elements, found {1}, whose value {2} does not fit {0}; convert the data",
+                   name_of(dtype), name_of(tensor.dtype()), before[i]);
+  }
+  return converted;
+}
+
+void print_signature(const Model& model) {
+  for (const auto& [name, type] : model.inputs())
+    fmt::print("input   {}  {}\n", in_quotes(name), to_string(type));
+  for (const auto& [name, type] : model.outputs())
+    fmt::print("output  {}  {}\n", in_quotes(name), to_string(type));
+}
+
+}  // namespace vkc::cli

@@ -1,0 +1,35 @@
+// From the command line's file arguments to a model and its inputs.
+#pragma once
+
+#include <map>
+
+#include "formats/image.h"
+#include "vkc/model.h"
+
+namespace vkc::cli {
+
+struct ModelOptions {
+  std::string path;  ///< A blob or an ONNX file.
+  std::map<std::string, Shape> shapes;
+  std::vector<std::string> constants;  ///< NAME=FILE.
+};
+
+Result<Model> load_model(const ModelOptions& options);
+
+struct Input {
+  Tensor tensor;
+  std::optional<Image> photo;  ///< If the file was an image.
+};
+/// By position in Model::inputs(); empty where no file was given.
+using Inputs = std::vector<std::optional<Input>>;
+
+/// Reads [NAME=]FILE arguments. Those without a name go to the inputs that are left, in order.
+Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& arguments);
+
+/// Converts elements, unless that would change an integer or overflow a float.
+Result<Tensor> convert_safely(const Tensor& tensor, DType dtype);
+
+/// One line for each input and each output.
+void print_signature(const Model& model);
+
+}  // namespace vkc::cli

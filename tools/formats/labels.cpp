@@ -1,0 +1,90 @@
+#include "formats/labels.h"
+
+#include <algorithm>
+
+#include "core/errors.h"
+#include "core/files.h"
+#include "formats/text_file.h"
+
+namespace vkc::cli {
+namespace {
+
+constexpr std::string_view separators = " \t,;:";
+
+struct Line {
+  size_t number = 0;
+  std::string_view text;
+  std::int64_t index = -1;  ///< If it reads as "index name".
+  std::string_view name;
+};
+
+std::string_view unquoted(std::string_view text) {
+  const bool quoted = text.size() > 2 && text.front() == '"' && text.back() == '"';
+  return quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+Line parse_line(size_t number, std::string_view text) {
+  const size_t gap = text.find_first_of(separators);
+  const size_t name = text.find_first_not_of(separators, gap);
+  if (name == std::string_view::npos) return {number, text};
+  return {number, text, parse_integer(unquoted(text.substr(0, gap))).value_or(-1), text.substr(name)};
+}
+
+std::vector<Line> filled_lines(std::string_view text) {
+  const bool has_line_feeds = text.find('\n') != std::string_view::npos;
+  std::vector<Line> lines;
+  size_t number = 0;
+  for (const std::string_view line : split(text, has_line_feeds ? "\n" : "\r")) {
+    ++number;
+    // A spreadsheet saves an empty row as its bare separators; a lone one may be a character's label.
+    const bool empty_row = line.size() > 1 && line.find_first_not_of(separators) == std::string_view::npos;
+    if (!line.empty() && !empty_row) lines.push_back(parse_line(number, line));
+  }
+  return lines;
+}
+
+Result<Labels> by_index(std::span<const Line> lines) {
+  Labels labels;
+  for (const Line& line : lines) {
+    if (line.index < 0 && line.text.size() == 1) continue;
+    if (line.index < 0) {
+      return invalid("line {}: expected an index and a name, as on the other lines; number all lines or none",
+                     line.number);
+    }
+    if (!labels.emplace(line.index, unquoted(line.name)).second) {
+      return invalid("line {}: class {} already has a name; keep one of them", line.number, line.index);
+    }
+  }
+  return labels;
+}
+
+Result<Labels> by_position(std::span<const Line> lines) {
+  Labels labels;
+  for (const Line& line : lines) {
+    if (line.number != labels.size() + 1) {
+      return invalid("line {} is blank, so it is unclear which class the next name is for; delete or fill it",
+                     labels.size() + 1);
+    }
+    labels.emplace(labels.size(), unquoted(line.text));
+  }
+  return labels;
+}
+
+}  // namespace
+
+Result<Labels> parse_labels(std::string_view text) {
+  const std::vector<Line> lines = filled_lines(text);
+  if (lines.empty()) return invalid("expected one class name a line, found none");
+  const auto is_numbered = [](const Line& line) { return line.index >= 0; };
+  // A few names that start with a number, such as "20 km/h", do not make a numbered list.
+  if (2 * std::count_if(lines.begin(), lines.end(), is_numbered) <= std::ssize(lines))
+    return by_position(lines);
+  return by_index({std::find_if(lines.begin(), lines.end(), is_numbered), lines.end()});
+}
+
+Result<Labels> read_labels(const std::filesystem::path& path) {
+  VKC_ASSIGN(const std::string text, read_text_file(path));
+  return parse_labels(text).with_context(display(path));
+}
+
+}  // namespace vkc::cli

@@ -1,0 +1,107 @@
+#include "vision/photo.h"
+
+#include <cmath>
+
+#include "core/elements.h"
+#include "core/errors.h"
+#include "core/text.h"
+#include "vision/axes.h"
+
+namespace vkc::cli {
+namespace {
+
+/// The weights of the source pixels from `first` on that make one pixel of the result.
+struct Taps {
+  int64_t first = 0;
+  std::vector<double> weights;
+};
+
+Taps triangle_taps(int64_t position, int64_t source_size, int64_t target_size) {
+  const double scale = static_cast<double>(source_size) / static_cast<double>(target_size);
+  const double radius = std::max(scale, 1.0);
+  const double centre = (static_cast<double>(position) + 0.5) * scale;
+  Taps taps = {std::max<int64_t>(std::llround(centre - radius), 0)};
+  double total = 0;
+  for (int64_t i = taps.first; i < std::min<int64_t>(std::llround(centre + radius), source_size); ++i) {
+    taps.weights.push_back(std::max(1 - std::abs(static_cast<double>(i) + 0.5 - centre) / radius, 0.0));
+    total += taps.weights.back();
+  }
+  for (double& weight : taps.weights) weight /= total;
+  return taps;
+}
+
+/// Stretches the rows to `length` and makes them columns, so that two passes do both directions.
+Image stretch_rows_into_columns(const Image& image, int64_t length) {
+  Image result = Image::black(image.height, length, image.channels);
+  for (int64_t x = 0; x < length; ++x) {
+    const Taps taps = triangle_taps(x, image.width, length);
+    for (int64_t y = 0; y < image.height; ++y) {
+      for (int64_t channel = 0; channel < image.channels; ++channel) {
+        double sum = 0;
+        for (int64_t i = 0; i < std::ssize(taps.weights); ++i) {
+          sum += taps.weights[i] * image.at(taps.first + i, y)[channel];
+        }
+        result.at(y, x)[channel] = static_cast<std::uint8_t>(std::lround(sum));
+      }
+    }
+  }
+  return result;
+}
+
+/// With the weights of ITU-R BT.601.
+Image luma(const Image& rgb) {
+  Image grey = Image::black(rgb.width, rgb.height, 1);
+  for (size_t i = 0; i < grey.pixels.size(); ++i) {
+    const std::uint8_t* pixel = &rgb.pixels[3 * i];
+    grey.pixels[i] =
+        static_cast<std::uint8_t>((299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000);
+  }
+  return grey;
+}
+
+std::vector<std::uint8_t> planes_of(const Image& image) {
+  const int64_t area = image.width * image.height;
+  std::vector<std::uint8_t> planes(image.pixels.size());
+  for (int64_t channel = 0; channel < image.channels; ++channel) {
+    for (int64_t i = 0; i < area; ++i)
+      planes[channel * area + i] = image.pixels[i * image.channels + channel];
+  }
+  return planes;
+}
+
+}  // namespace
+
+Image stretched(const Image& image, int64_t width, int64_t height) {
+  return stretch_rows_into_columns(stretch_rows_into_columns(image, width), height);
+}
+
+Result<Tensor> photo_as_input(const Image& photo, const Model& model, size_t input) {
+  const auto& [name, type] = model.inputs()[input];
+  const int64_t rank = std::ssize(type.dims);
+  const int64_t channel_axis = input_channel_axis(model, input, {1, 3}).value_or(-1);
+  const bool planar = channel_axis == rank - 3;
+  const bool one_picture = rank == 3 || (rank == 4 && (!type.dims[0].is_static() || type.dims[0] == 1));
+  if (!one_picture || !(planar || channel_axis == rank - 1) || element_count(type.dims) == 0 ||
+      type.dtype == i8 || type.dtype == boolean) {
+    return invalid(
+        "an image needs an input that is plainly one picture of 1 or 3 channels with values up to 255, but "
+        "input {} is {}; give it a .npy file",
+        in_quotes(name), to_string(type));
+  }
+  const auto size_or = [&](int64_t axis, int64_t fallback) {
+    return type.dims[axis].is_static() ? type.dims[axis].value() : fallback;
+  };
+  const int64_t height_axis = planar ? rank - 2 : rank - 3;
+  const int64_t channels = size_or(channel_axis, 3);
+  const int64_t height = size_or(height_axis, photo.height);
+  const int64_t width = size_or(height_axis + 1, photo.width);
+  const Image fitted =
+      channels == 1 ? stretched(luma(photo), width, height) : stretched(photo, width, height);
+
+  Shape shape = planar ? Shape{channels, height, width} : Shape{height, width, channels};
+  if (rank == 4) shape.insert(shape.begin(), 1);
+  VKC_ASSIGN(const Tensor bytes, Tensor::from_values(shape, planar ? planes_of(fitted) : fitted.pixels));
+  return cast_tensor(bytes, type.dtype);
+}
+
+}  // namespace vkc::cli
