@@ -33,7 +33,8 @@ class AxisMapping {
     const bool single = out_ == 1 || unrounded_out_ == 1;
     switch (coordinates_) {
       case Coordinates::half_pixel: break;
-      case Coordinates::half_pixel_symmetric: return in_ / 2 * (1 - out_ / unrounded_out_) + centre - half;
+      case Coordinates::half_pixel_symmetric:
+        return static_cast<Real>(in_ / 2 * (1 - out_ / unrounded_out_) + (x + 0.5) / scale_ - 0.5);
       case Coordinates::pytorch_half_pixel: return single ? 0 : centre - half;
       case Coordinates::align_corners: return single ? 0 : x * (in_ - 1) / (unrounded_out_ - 1);
       case Coordinates::asymmetric: return x / scale_;
@@ -46,10 +47,8 @@ class AxisMapping {
   }
 
   bool is_outside(int64_t position) const {
-    if (coordinates_ != Coordinates::tf_crop_and_resize) return false;
-    // A region that ends on the last pixel must not lose it to rounding.
-    constexpr double slack = 1e-9;
-    return source(position) < -slack || source(position) > in_ - 1 + slack;
+    return coordinates_ == Coordinates::tf_crop_and_resize &&
+           (source(position) < 0 || source(position) > in_ - 1);
   }
 
  private:
@@ -59,9 +58,11 @@ class AxisMapping {
 };
 
 double rounded(Resize::Rounding rounding, double x) {
+  // A position that is meant to be halfway may have missed it by a rounding error.
+  constexpr double half = 0.5 + 1e-6;
   switch (rounding) {
-    case Resize::Rounding::round_prefer_floor: return std::ceil(x - 0.5);
-    case Resize::Rounding::round_prefer_ceil: return std::floor(x + 0.5);
+    case Resize::Rounding::round_prefer_floor: return std::ceil(x - half);
+    case Resize::Rounding::round_prefer_ceil: return std::floor(x + half);
     case Resize::Rounding::floor: return std::floor(x);
     case Resize::Rounding::ceil: break;
   }
@@ -111,9 +112,9 @@ bool ResizeTaps::is_identity(int64_t input_size) const {
 
 ResizeTaps resize_taps(const Resize& resize, size_t axis, int64_t input_size) {
   const AxisMapping<double> mapping(resize, axis, input_size);
-  // Which pixel is nearest can hang on the last bit. Scales are float32 in ONNX, and onnxruntime picks in
-  // float32: 3 / 0.6f is 5 there, but just below 5 in double precision.
-  const AxisMapping<float> nearest_mapping(resize, axis, input_size);
+  // Which pixel is nearest, and whether it is outside, can hang on the last bit. Scales are float32 in ONNX,
+  // and onnxruntime picks in float32: 3 / 0.6f is 5 there, but just below 5 in double precision.
+  const AxisMapping<float> picking(resize, axis, input_size);
   const bool blends = resize.mode != Resize::Mode::nearest && !mapping.moves_nothing();
   const double narrowing = resize.antialias ? std::min(mapping.scale(), 1.0) : 1;
   const int64_t size = resize.sizes[axis].value();
@@ -123,12 +124,12 @@ ResizeTaps resize_taps(const Resize& resize, size_t axis, int64_t input_size) {
         2 * static_cast<int64_t>(std::ceil((resize.mode == Resize::Mode::cubic ? 2 : 1) / narrowing));
   }
   for (int64_t position = 0; position < size; ++position) {
-    taps.outside.push_back(mapping.is_outside(position));
+    taps.outside.push_back(picking.is_outside(position));
     if (blends) {
       add_filter_taps(resize, mapping.source(position), narrowing, input_size, taps);
       continue;
     }
-    const double nearest = std::clamp(rounded(resize.rounding, nearest_mapping.source(position)), 0.0,
+    const double nearest = std::clamp(rounded(resize.rounding, picking.source(position)), 0.0,
                                       static_cast<double>(input_size - 1));
     taps.sources.push_back(mapping.moves_nothing() ? position : static_cast<int64_t>(nearest));
     taps.weights.push_back(1);
