@@ -1,8 +1,24 @@
 #include "common/shape_rules.h"
 
+#include "core/dim_algebra.h"
 #include "core/text.h"
 
 namespace vkc {
+namespace {
+
+bool is_never_one(const Dim& size) {
+  return provably_less_equal(2, size) || floor_div(size, 2) * 2 == size || floor_div(size, 3) * 3 == size;
+}
+
+/// For two sizes that are equal unless one of them is 1. A size that cannot be 1 decides alone, which keeps
+/// the sizes in a feature pyramid from growing with each level that is added to an upsampled one.
+Dim broadcast_size(const Dim& a, const Dim& b) {
+  if (a == 1 || (b.is_static() && b != 1)) return b;
+  if (a.is_static() || b == 1 || a == b || is_never_one(a)) return a;
+  return is_never_one(b) ? b : max(a, b);
+}
+
+}  // namespace
 
 Status check_input_count(TypeSpan inputs, size_t count) {
   if (inputs.size() == count) return {};
@@ -68,16 +84,12 @@ Result<Dims> broadcast_dims(TypeSpan inputs, size_t skipped) {
     const TensorType* decider = inputs.data();
     for (const TensorType& input : inputs) {
       const Dim& size = input.dims[axis];
-      if (size == 1 || size == dims[axis]) continue;
-      if (dims[axis] == 1 || (size.is_static() && !dims[axis].is_static())) {
-        dims[axis] = size;
-        decider = &input;
-      } else if (size.is_static()) {
+      if (size != 1 && dims[axis] != 1 && differ(size, dims[axis])) {
         return invalid("shapes {} and {} do not broadcast: on axis {} the sizes must be equal or one be 1",
                        to_string(decider->dims), to_string(input.dims), axis);
-      } else if (!dims[axis].is_static()) {
-        dims[axis] = max(dims[axis], size);
       }
+      dims[axis] = broadcast_size(dims[axis], size);
+      if (dims[axis] == size) decider = &input;
     }
   }
   return dims;

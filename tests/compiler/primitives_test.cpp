@@ -98,6 +98,25 @@ TEST_CASE("symbolic sizes broadcast to a number if there is one, and else to the
   CHECK(sum[0].dims == Dims{a, a, 5, 5, max(a, b)});
 }
 
+TEST_CASE("symbolic sizes stay short however often the levels of a pyramid are added to each other") {
+  const auto sum = [](const Dim& a, const Dim& b) {
+    return must(op::Map{S::add}.infer(Types{floats({a}), floats({b})}))[0].dims[0];
+  };
+  Dims levels = {Dim::symbol("h")};
+  while (levels.size() < 4) levels.push_back(ceil_div(levels.back(), 2));
+  for (int round = 0; round < 8; ++round) {
+    const Dims before = levels;
+    for (int to = 0; to < 4; ++to) {
+      for (int from = 0; from < 4; ++from) {
+        const int64_t factor = 1 << std::abs(to - from);
+        levels[to] = sum(levels[to], from > to ? before[from] * factor : ceil_div(before[from], factor));
+      }
+    }
+    REQUIRE(to_string(levels).size() < 2000);
+  }
+  CHECK(substitute(levels, {{"h", 64}}) == Dims{64, 32, 16, 8});
+}
+
 TEST_CASE("a pool in ceil mode drops a last window that starts beyond the data") {
   const op::Pool pool = {.kernel = {2, 2}, .window = {{2, 2}, {1, 1}, {1, 0}, {1, 0}}, .ceil_mode = true};
   const Dim n = Dim::symbol("n");
