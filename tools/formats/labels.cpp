@@ -1,6 +1,7 @@
 #include "formats/labels.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/errors.h"
 #include "core/files.h"
@@ -23,11 +24,20 @@ std::string_view unquoted(std::string_view text) {
   return quoted ? text.substr(1, text.size() - 2) : text;
 }
 
+/// As a spreadsheet saves one. In a list without indices it is a name, such as an alphabet's comma.
+bool is_empty_row(std::string_view text) {
+  return text.find_first_not_of(separators) == std::string_view::npos;
+}
+
 Line parse_line(size_t number, std::string_view text) {
   const size_t gap = text.find_first_of(separators);
   const size_t name = text.find_first_not_of(separators, gap);
   if (name == std::string_view::npos) return {number, text};
-  return {number, text, parse_integer(unquoted(text.substr(0, gap))).value_or(-1), text.substr(name)};
+  // Spreadsheets may write an index as 3.0, and end a row with a separator.
+  const double index = parse_finite(unquoted(text.substr(0, gap))).value_or(-1);
+  if (index < 0 || index > INT32_MAX || index != std::floor(index)) return {number, text};
+  const size_t end = text.find_last_not_of(separators) + 1;
+  return {number, text, static_cast<std::int64_t>(index), text.substr(name, end - name)};
 }
 
 std::vector<Line> filled_lines(std::string_view text) {
@@ -36,9 +46,7 @@ std::vector<Line> filled_lines(std::string_view text) {
   size_t number = 0;
   for (const std::string_view line : split(text, has_line_feeds ? "\n" : "\r")) {
     ++number;
-    // A spreadsheet saves an empty row as its bare separators; a lone one may be a character's label.
-    const bool empty_row = line.size() > 1 && line.find_first_not_of(separators) == std::string_view::npos;
-    if (!line.empty() && !empty_row) lines.push_back(parse_line(number, line));
+    if (!line.empty()) lines.push_back(parse_line(number, line));
   }
   return lines;
 }
@@ -46,7 +54,7 @@ std::vector<Line> filled_lines(std::string_view text) {
 Result<Labels> by_index(std::span<const Line> lines) {
   Labels labels;
   for (const Line& line : lines) {
-    if (line.index < 0 && line.text.size() == 1) continue;
+    if (is_empty_row(line.text)) continue;
     if (line.index < 0) {
       return invalid("line {}: expected an index and a name, as on the other lines; number all lines or none",
                      line.number);
@@ -76,8 +84,10 @@ Result<Labels> parse_labels(std::string_view text) {
   const std::vector<Line> lines = filled_lines(text);
   if (lines.empty()) return invalid("expected one class name a line, found none");
   const auto is_numbered = [](const Line& line) { return line.index >= 0; };
+  const auto is_plain = [](const Line& line) { return line.index < 0 && !is_empty_row(line.text); };
   // A few names that start with a number, such as "20 km/h", do not make a numbered list.
-  if (2 * std::count_if(lines.begin(), lines.end(), is_numbered) <= std::ssize(lines))
+  if (std::count_if(lines.begin(), lines.end(), is_numbered) <=
+      std::count_if(lines.begin(), lines.end(), is_plain))
     return by_position(lines);
   return by_index({std::find_if(lines.begin(), lines.end(), is_numbered), lines.end()});
 }

@@ -20,8 +20,10 @@ bool is_convolution(const Node& node) {
   return node.op.as<op::Conv>() != nullptr || node.op.as<op::ConvTranspose>() != nullptr;
 }
 
-/// An axis survives a reshape when its size, and the number of elements before it, stay the same.
+/// An axis survives a reshape when its size, and the number of elements before it, stay the same. One of
+/// size 1 cannot be told from the batch.
 Axis through_reshape(const Dims& from, const Dims& to, int64_t axis) {
+  if (from[axis] == 1) return std::nullopt;
   const Dim before = element_count(std::span(from).first(axis));
   for (int64_t candidate = std::ssize(to) - 1; candidate >= 0; --candidate) {
     if (to[candidate] == from[axis] && element_count(std::span(to).first(candidate)) == before)

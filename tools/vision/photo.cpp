@@ -76,7 +76,7 @@ Image stretched(const Image& image, int64_t width, int64_t height) {
 }
 
 Result<Tensor> photo_as_input(const Image& photo, const Model& model, size_t input) {
-  const auto& [name, type] = model.inputs()[input];
+  const TensorType& type = model.inputs()[input].type;
   const int64_t rank = std::ssize(type.dims);
   const int64_t channel_axis = input_channel_axis(model, input, {1, 3}).value_or(-1);
   const bool planar = channel_axis == rank - 3;
@@ -86,7 +86,7 @@ Result<Tensor> photo_as_input(const Image& photo, const Model& model, size_t inp
     return invalid(
         "an image needs an input that is plainly one picture of 1 or 3 channels with values up to 255, but "
         "input {} is {}; give it a .npy file",
-        in_quotes(name), to_string(type));
+        in_quotes(model.inputs()[input].name), to_string(type));
   }
   const auto size_or = [&](int64_t axis, int64_t fallback) {
     return type.dims[axis].is_static() ? type.dims[axis].value() : fallback;
