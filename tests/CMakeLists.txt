@@ -19,3 +19,8 @@ function(vkc_add_tests folder)
 endfunction()
 
 vkc_add_tests(compiler)
+
+if(VKC_BUILD_TOOLS)
+  vkc_add_tests(tools vkc_tools vkc_tools_private)
+  include(command_tests.cmake)
+endif()

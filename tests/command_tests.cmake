@@ -1,0 +1,50 @@
+# The tests that drive the vkc command from outside.
+
+set(python ${PROJECT_SOURCE_DIR}/build/venv/bin/python)
+set(vkc $<TARGET_FILE:vkc>)
+add_test(NAME setup COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup test)
+set_tests_properties(setup PROPERTIES FIXTURES_SETUP python)
+
+# vkc_add_command_test(NAME FIXTURE command...)
+function(vkc_add_command_test name fixture)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED "python;${fixture}" ENVIRONMENT VKC=${vkc})
+endfunction()
+
+# vkc_add_conformance(SUITE FIXTURE [argument...]): both back ends, each against its list of passing cases.
+function(vkc_add_conformance suite fixture)
+  foreach(backend IN ITEMS cpu vulkan)
+    vkc_add_command_test(conformance_${suite}_${backend} ${fixture} ${python} tests/conformance/check.py
+      ${vkc} tests/conformance/${suite}_${backend}.txt --backend ${backend} --validate ${ARGN})
+  endforeach()
+endfunction()
+
+vkc_add_command_test(command_line python ${python} -m pytest -q tests/tools --ignore tests/tools/test_corpus.py)
+vkc_add_conformance(node python)
+
+set(corpus ../shared)
+if(DEFINED ENV{VKC_CORPUS})
+  set(corpus $ENV{VKC_CORPUS})
+endif()
+cmake_path(ABSOLUTE_PATH corpus BASE_DIRECTORY ${PROJECT_SOURCE_DIR} NORMALIZE)
+if(NOT EXISTS ${corpus}/models/manifest.json)
+  message(STATUS "No test corpus in ${corpus}, so the tests on real models are left out")
+  return()
+endif()
+
+set(generated ${PROJECT_BINARY_DIR}/corpus)
+vkc_add_command_test(make_models python ${python} ${corpus}/tools/make_model_tests.py ${generated}/models)
+vkc_add_command_test(make_cases python ${python} ${corpus}/cases/make_cases.py ${generated}/cases)
+set_tests_properties(make_models PROPERTIES FIXTURES_SETUP models)
+set_tests_properties(make_cases PROPERTIES FIXTURES_SETUP cases)
+vkc_add_conformance(models models --cases ${generated}/models)
+vkc_add_conformance(cases cases --cases ${generated}/cases --atol 1e-4)
+
+vkc_add_command_test(deeplab python
+  ${CMAKE_COMMAND} -E env VKC_CORPUS=${corpus} ${python} -m pytest -q tests/tools/test_corpus.py)
+
+set(models deeplabv3_mnv2_257 selfie_seg bodypix_050 yolox_nano squeezenet_fp16 mnist_cntk)
+list(TRANSFORM models PREPEND ${generated}/models/)
+foreach(driver IN ITEMS lavapipe lavapipe26 swiftshader)
+  vkc_add_command_test(models_on_${driver} models ${corpus}/tools/with-driver ${driver} ${vkc} test ${models})
+endforeach()
