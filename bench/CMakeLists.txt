@@ -1,0 +1,4 @@
+# Links what an app links, and so sees only the public headers.
+add_executable(vkc_bench_worker worker.cpp)
+target_link_libraries(vkc_bench_worker PRIVATE vkc::vkc)
+vkc_warnings(vkc_bench_worker)
