@@ -12,11 +12,12 @@ constexpr size_t most_origins = 64;
 std::vector<bool> live_values(const Graph& graph) {
   std::vector<bool> live(graph.value_count());
   for (const NamedValue& output : graph.outputs()) live[output.id] = true;
-  for (auto node = graph.nodes().rbegin(); node != graph.nodes().rend(); ++node) {
-    if (std::none_of(node->outputs.begin(), node->outputs.end(), [&](ValueId id) { return live[id]; }))
+  for (size_t i = graph.nodes().size(); i-- > 0;) {
+    const Node& node = graph.nodes()[i];
+    if (std::none_of(node.outputs.begin(), node.outputs.end(), [&](ValueId id) { return live[id]; }))
       continue;
-    for (const ValueId id : node->inputs) live[id] = true;
-    for (const ValueId id : node->outputs) live[id] = true;
+    for (const ValueId id : node.inputs) live[id] = true;
+    for (const ValueId id : node.outputs) live[id] = true;
   }
   return live;
 }

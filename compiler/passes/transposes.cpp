@@ -88,13 +88,14 @@ struct Downstream {
 
 std::vector<Downstream> look_downstream(const Graph& graph) {
   std::vector<Downstream> found(graph.value_count());
-  for (auto node = graph.nodes().rbegin(); node != graph.nodes().rend(); ++node) {
-    const Primitive& op = node->op;
+  for (size_t i = graph.nodes().size(); i-- > 0;) {
+    const Node& node = graph.nodes()[i];
+    const Primitive& op = node.op;
     Downstream ahead;
-    if (commutes_with_transpose(op)) ahead = found[node->outputs[0]];
+    if (commutes_with_transpose(op)) ahead = found[node.outputs[0]];
     if (const auto* transpose = op.as<op::Transpose>()) ahead.transpose = transpose->order;
     if (op.as<op::Conv>() || op.as<op::ConvTranspose>() || op.as<op::Pool>()) ahead.window = true;
-    for (const ValueId input : node->inputs) {
+    for (const ValueId input : node.inputs) {
       found[input].window |= ahead.window;
       if (!ahead.transpose.empty()) found[input].transpose = ahead.transpose;
     }
@@ -164,9 +165,10 @@ Value hoist(const Site& site) {
   if (!value.valid() || producer_node(value) != nullptr) return {};
 
   value = transposed(value, transpose->order);
-  for (auto map = chain.rbegin(); map != chain.rend(); ++map) {
-    for (Value& input : map->inputs) input = input.constant() ? transposed(input, transpose->order) : value;
-    value = apply_as(map->origins, map->op, map->inputs);
+  for (; !chain.empty(); chain.pop_back()) {
+    Producer<op::Map>& map = chain.back();
+    for (Value& input : map.inputs) input = input.constant() ? transposed(input, transpose->order) : value;
+    value = apply_as(map.origins, map.op, map.inputs);
   }
   return value;
 }

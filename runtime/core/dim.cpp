@@ -178,7 +178,7 @@ Dim floor_div_by_positive(const Dim& dim, int64_t divisor) {
     whole.push_back({quotient, term.factors});
     remainder.push_back({add(term.coefficient, multiply(quotient, -divisor)), term.factors});
   }
-  const Dim outside = DimAlgebra::sum(whole);
+  Dim outside = DimAlgebra::sum(whole);
   const Dim inside = DimAlgebra::sum(remainder);
   if (inside.is_static()) return outside;
   // Strided layers stack quotients: (x/a + k)/b is (x + k*a)/(a*b).

@@ -54,7 +54,7 @@ void add_operation(Cases& cases, S operation) {
 void add_casts(Cases& cases) {
   for (const DType from : all_dtypes) {
     cases.add(fmt::format("cast from {} to every type", name_of(from)), [=](Example& e) {
-      const Value x = e.input(tensor_of(from, {7}, {0, 0.4, 1, 1.9, 2.5, 100.7, 127}));
+      Value x = e.input(tensor_of(from, {7}, {0, 0.4, 1, 1.9, 2.5, 100.7, 127}));
       for (const DType to : all_dtypes) e.output(e.node(op::Map{S::cast, to}, {x}));
       return x;
     });
