@@ -4,6 +4,11 @@
 namespace vkc::onnx {
 namespace {
 
+/// Going backwards from before the first element, ONNX starts at that element where Python gives nothing.
+Dim backward_start(const Dim& start, const Dim& size) {
+  return provably_less_equal(start, -max_elements) ? 0 : max(start + is_negative(start) * size, 0);
+}
+
 Outputs import_slice(Call& call) {
   Value x = call.input(0);
   const Dims starts = call.attribute_or_input("starts", 1, 10).value_or(Dims());
@@ -18,9 +23,8 @@ Outputs import_slice(Call& call) {
                    starts.size(), ends.size(), axes.size(), steps.size());
   }
   for (size_t i = 0; i < axes.size(); ++i) {
-    // Going backwards from before the first element, ONNX starts at that element where Python gives nothing.
-    const bool is_before_first = steps[i] < 0 && provably_less_equal(starts[i] + x.dim(axes[i]), -1);
-    x = slice(x, axes[i], is_before_first ? 0 : starts[i], ends[i], steps[i]);
+    const Dim start = steps[i] < 0 ? backward_start(starts[i], x.dim(axes[i])) : starts[i];
+    x = slice(x, axes[i], start, ends[i], steps[i]);
   }
   return x;
 }
