@@ -18,9 +18,14 @@ function(vkc_add_tests folder)
   add_test(NAME ${folder} COMMAND vkc_${folder}_tests)
 endfunction()
 
+vkc_add_tests(builder)
 vkc_add_tests(compiler)
 
 if(VKC_BUILD_TOOLS)
   vkc_add_tests(tools vkc_tools vkc_tools_private)
   include(command_tests.cmake)
+  vkc_add_tests(onnx vkc_onnx vkc_onnx_private)
+  target_compile_definitions(vkc_onnx_tests PRIVATE
+    VKC_OPERATORS_PAGE="${PROJECT_SOURCE_DIR}/docs/operators.md"
+    VKC_FRESH_OPERATORS_PAGE="${PROJECT_BINARY_DIR}/operators.md")
 endif()
