@@ -31,17 +31,27 @@ struct Resource {
   };
   Role role = Role::scratch;
   std::int64_t bytes = 0;
+  std::int64_t guard_bytes = 0;  ///< At each end, within `bytes`: no kernel may write there.
   std::optional<ImageExtent> image;
   std::vector<std::uint32_t> contents;
   /// From the memory planner: the byte offset in its role's buffer, or the position in Plan::images.
   std::int64_t place = 0;
 };
 
+/// A resource, or a part of a buffer that is too large to bind whole.
+struct Binding {
+  ResourceId resource = 0;
+  std::int64_t first_byte = 0;
+  std::int64_t bytes = 0;
+
+  friend auto operator<=>(const Binding&, const Binding&) = default;
+};
+
 struct Dispatch {
   const Kernel* kernel = nullptr;
   std::vector<std::uint32_t> specialization;  ///< By constant_id.
   std::vector<std::uint32_t> push_constants;
-  std::vector<ResourceId> bindings;
+  std::vector<Binding> bindings;
   std::array<std::uint32_t, 2> groups = {1, 1};
   bool barrier_before = false;
 

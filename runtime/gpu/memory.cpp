@@ -1,0 +1,131 @@
+#include "gpu/memory.h"
+
+#include "core/shapes.h"
+
+namespace vkc {
+namespace {
+
+/// Takes the first memory type that has the first of `choices` that any type has. Vulkan orders types so
+/// that this is the one with the fewest other properties, or the fastest.
+Result<Owned<VkDeviceMemory>> allocate(const GpuContext& context, const VkMemoryRequirements& needs,
+                                       std::initializer_list<VkMemoryPropertyFlags> choices) {
+  const VkPhysicalDeviceMemoryProperties& memory = context.adapter().memory;
+  const Vulkan& vulkan = context.vulkan();
+  const std::string action = fmt::format("allocate {} bytes", needs.size);
+  for (const VkMemoryPropertyFlags wanted : choices) {
+    for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
+      const VkMemoryType& type = memory.memoryTypes[index];
+      if ((needs.memoryTypeBits >> index & 1) == 0 || (type.propertyFlags & wanted) != wanted) continue;
+      if (needs.size > memory.memoryHeaps[type.heapIndex].size) continue;
+      return vulkan.create(vulkan.vkAllocateMemory, vulkan.vkFreeMemory,
+                           {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                            .allocationSize = needs.size,
+                            .memoryTypeIndex = index},
+                           action);
+    }
+  }
+  return check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action);
+}
+
+Result<Owned<VkDeviceMemory>> allocate_for_device(const GpuContext& context,
+                                                  const VkMemoryRequirements& needs) {
+  return allocate(context, needs, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0});
+}
+
+Result<Owned<VkDeviceMemory>> allocate_for_host(const GpuContext& context,
+                                                const VkMemoryRequirements& needs) {
+  // The host reads uncached memory many times more slowly.
+  constexpr VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+  constexpr VkMemoryPropertyFlags cached = visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  return allocate(context, needs, {cached | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, cached, visible});
+}
+
+VkMappedMemoryRange whole_range(VkDeviceMemory memory) {
+  return {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, .memory = memory, .size = VK_WHOLE_SIZE};
+}
+
+Result<Owned<VkImage>> create_image(const Vulkan& vulkan, const ImageExtent& extent) {
+  return vulkan.create(
+      vulkan.vkCreateImage, vulkan.vkDestroyImage,
+      {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+       .imageType = VK_IMAGE_TYPE_2D,
+       .format = texel_format,
+       .extent = {static_cast<uint32_t>(extent.width), static_cast<uint32_t>(extent.height), 1},
+       .mipLevels = 1,
+       .arrayLayers = static_cast<uint32_t>(extent.layers),
+       .samples = VK_SAMPLE_COUNT_1_BIT,
+       .tiling = VK_IMAGE_TILING_OPTIMAL,
+       .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT},
+      "create an image");
+}
+
+}  // namespace
+
+Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access access) {
+  const Vulkan& vulkan = context.vulkan();
+  const auto size = static_cast<VkDeviceSize>(std::max(bytes, resource_alignment));
+  constexpr VkBufferUsageFlags usage =
+      VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+      VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+  Buffer buffer;
+  buffer.vulkan_ = &vulkan;
+  VKC_ASSIGN(buffer.buffer_,
+             vulkan.create(vulkan.vkCreateBuffer, vulkan.vkDestroyBuffer,
+                           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage},
+                           "create a buffer"));
+  VkMemoryRequirements needs;
+  vulkan.vkGetBufferMemoryRequirements(vulkan.device, *buffer.buffer_, &needs);
+  VKC_ASSIGN(buffer.memory_, access == Access::mapped ? allocate_for_host(context, needs)
+                                                      : allocate_for_device(context, needs));
+  VKC_TRY(
+      check(vulkan.vkBindBufferMemory(vulkan.device, *buffer.buffer_, *buffer.memory_, 0), "bind a buffer"));
+  if (access == Access::mapped) {
+    void* data = nullptr;
+    VKC_TRY(
+        check(vulkan.vkMapMemory(vulkan.device, *buffer.memory_, 0, VK_WHOLE_SIZE, 0, &data), "map memory"));
+    buffer.words_ = {static_cast<uint32_t*>(data), size / sizeof(uint32_t)};
+  }
+  return buffer;
+}
+
+Status Buffer::flush() const {
+  const VkMappedMemoryRange range = whole_range(*memory_);
+  return check(vulkan_->vkFlushMappedMemoryRanges(vulkan_->device, 1, &range), "flush memory");
+}
+
+Status Buffer::invalidate() const {
+  const VkMappedMemoryRange range = whole_range(*memory_);
+  return check(vulkan_->vkInvalidateMappedMemoryRanges(vulkan_->device, 1, &range), "read memory back");
+}
+
+Result<ImageSet> ImageSet::create(const GpuContext& context, std::span<const ImageExtent> extents) {
+  const Vulkan& vulkan = context.vulkan();
+  ImageSet set;
+  if (extents.empty()) return set;
+  VkMemoryRequirements total = {.memoryTypeBits = ~0U};
+  std::vector<VkDeviceSize> offsets;
+  for (const ImageExtent& extent : extents) {
+    VKC_ASSIGN(set.images.emplace_back(), create_image(vulkan, extent));
+    VkMemoryRequirements needs;
+    vulkan.vkGetImageMemoryRequirements(vulkan.device, *set.images.back(), &needs);
+    offsets.push_back(round_up(static_cast<int64_t>(total.size), static_cast<int64_t>(needs.alignment)));
+    total.size = offsets.back() + needs.size;
+    total.memoryTypeBits &= needs.memoryTypeBits;
+  }
+  VKC_ASSIGN(set.memory, allocate_for_device(context, total));
+  for (size_t i = 0; i < extents.size(); ++i) {
+    VKC_TRY(check(vulkan.vkBindImageMemory(vulkan.device, *set.images[i], *set.memory, offsets[i]),
+                  "bind an image"));
+    VKC_ASSIGN(set.views.emplace_back(), vulkan.create(vulkan.vkCreateImageView, vulkan.vkDestroyImageView,
+                                                       {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                                        .image = *set.images[i],
+                                                        .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                                                        .format = texel_format,
+                                                        .subresourceRange = whole_image},
+                                                       "create an image view"));
+  }
+  return set;
+}
+
+}  // namespace vkc

@@ -1,0 +1,45 @@
+// Buffers and images with their memory.
+#pragma once
+
+#include "gpu/context.h"
+#include "plan/plan.h"
+
+namespace vkc {
+
+inline constexpr VkFormat texel_format = VK_FORMAT_R32G32B32A32_SFLOAT;
+
+/// A buffer that any kernel can bind in any way, and copies can read and write.
+class Buffer {
+ public:
+  enum class Access { device_only, mapped };
+
+  Buffer() = default;
+  static Result<Buffer> create(const GpuContext& context, std::int64_t bytes, Access access);
+
+  VkBuffer handle() const { return *buffer_; }
+  /// Empty unless mapped.
+  std::span<std::uint32_t> words() const { return words_; }
+  /// Cached memory need not be coherent: flush after the host writes, and invalidate before it reads.
+  Status flush() const;
+  Status invalidate() const;
+
+ private:
+  const Vulkan* vulkan_ = nullptr;
+  Owned<VkDeviceMemory> memory_;
+  Owned<VkBuffer> buffer_;
+  std::span<std::uint32_t> words_;
+};
+
+/// Image arrays that share one allocation, since a device may allow only 4,096.
+struct ImageSet {
+  static Result<ImageSet> create(const GpuContext& context, std::span<const ImageExtent> extents);
+
+  Owned<VkDeviceMemory> memory;
+  std::vector<Owned<VkImage>> images;
+  std::vector<Owned<VkImageView>> views;
+};
+
+inline constexpr VkImageSubresourceRange whole_image = {
+    .aspectMask = VK_IMAGE_ASPECT_COLOR_BIT, .levelCount = 1, .layerCount = VK_REMAINING_ARRAY_LAYERS};
+
+}  // namespace vkc

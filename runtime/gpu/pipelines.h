@@ -1,0 +1,44 @@
+// Compute pipelines, made once per kernel and set of constants and shared by a device's sessions.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "gpu/vulkan_support.h"
+#include "plan/kernel.h"
+
+namespace vkc {
+
+struct Pipeline {
+  VkPipeline handle;
+  VkPipelineLayout layout;
+  VkDescriptorSetLayout set_layout;
+};
+
+VkDescriptorType descriptor_type(const KernelBinding& binding);
+
+class Pipelines {
+ public:
+  explicit Pipelines(const Vulkan& vulkan) : vulkan_(vulkan) {}
+
+  /// May be called from any thread. The handles last as long as this object.
+  Result<Pipeline> get(const Kernel& kernel, const std::vector<std::uint32_t>& constants);
+
+ private:
+  struct Family {
+    Owned<VkDescriptorSetLayout> set_layout;
+    Owned<VkPipelineLayout> layout;
+    std::map<std::vector<std::uint32_t>, Owned<VkPipeline>> pipelines;
+  };
+
+  Result<Family> create_family(const Kernel& kernel) const;
+  Result<Owned<VkPipeline>> create_pipeline(const Kernel& kernel, VkPipelineLayout layout,
+                                            std::span<const std::uint32_t> constants) const;
+
+  const Vulkan& vulkan_;
+  std::mutex mutex_;
+  std::map<const Kernel*, Family> families_;
+};
+
+}  // namespace vkc

@@ -1,0 +1,211 @@
+#include "gpu/spirv_specializer.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+
+#define SPV_ENABLE_UTILITY_CODE
+#include <spirv/unified1/spirv.hpp>
+
+namespace vkc {
+namespace {
+
+using Word = std::uint32_t;
+constexpr std::size_t header_words = 5;
+
+struct Instruction {
+  spv::Op op;
+  std::vector<Word> operands;
+};
+using Instructions = std::vector<Instruction>;
+using KnownValues = std::map<Word, Word>;
+
+Instructions parse(std::span<const Word> words) {
+  Instructions instructions;
+  while (!words.empty()) {
+    const auto instruction = words.first(words[0] >> spv::WordCountShift);
+    instructions.push_back(
+        {static_cast<spv::Op>(words[0] & spv::OpCodeMask), {instruction.begin() + 1, instruction.end()}});
+    words = words.subspan(instruction.size());
+  }
+  return instructions;
+}
+
+std::optional<Word> fold(Word op, std::span<const Word> args) {
+  const Word a = args[0];
+  const Word b = args.size() > 1 ? args[1] : 0;
+  const auto signed_a = static_cast<std::int32_t>(a);
+  const auto signed_b = static_cast<std::int32_t>(b);
+  switch (op) {
+    case spv::OpIAdd: return a + b;
+    case spv::OpISub: return a - b;
+    case spv::OpIMul: return a * b;
+    case spv::OpSDiv: return signed_b > 0 ? std::optional<Word>(signed_a / signed_b) : std::nullopt;
+    case spv::OpShiftRightLogical: return a >> (b & 31);
+    case spv::OpBitwiseAnd:
+    case spv::OpLogicalAnd: return a & b;
+    case spv::OpLogicalOr: return a | b;
+    case spv::OpLogicalNot: return a == 0;
+    case spv::OpIEqual: return a == b;
+    case spv::OpINotEqual: return a != b;
+    case spv::OpSLessThan: return signed_a < signed_b;
+    case spv::OpSGreaterThan: return signed_a > signed_b;
+    case spv::OpSelect: return a != 0 ? b : args[2];
+    default: return std::nullopt;
+  }
+}
+
+/// Turns specialization constants, and the expressions of them that fold() knows, into plain constants.
+class Freezer {
+ public:
+  explicit Freezer(std::span<const Word> constants) : constants_(constants) {}
+
+  void visit(Instruction& instruction) {
+    const std::vector<Word>& operands = instruction.operands;
+    switch (instruction.op) {
+      case spv::OpDecorate:
+        if (operands[1] != spv::DecorationSpecId) break;
+        given_[operands[0]] = constants_[operands[2]];
+        instruction.op = spv::OpNop;
+        break;
+      case spv::OpTypeBool: bool_type_ = operands[0]; break;
+      case spv::OpConstant: known_[operands[1]] = operands[2]; break;
+      case spv::OpSpecConstant:
+      case spv::OpSpecConstantTrue:
+      case spv::OpSpecConstantFalse: define(instruction, given_.at(operands[1])); break;
+      case spv::OpSpecConstantOp:
+        if (const auto args = values_of(std::span(operands).subspan(3))) {
+          if (const auto value = fold(operands[2], *args)) define(instruction, *value);
+        }
+        break;
+      case spv::OpSpecConstantComposite:
+        if (values_of(std::span(operands).subspan(2))) instruction.op = spv::OpConstantComposite;
+        break;
+      default: break;
+    }
+  }
+
+  const KnownValues& known() const { return known_; }
+
+ private:
+  std::optional<std::vector<Word>> values_of(std::span<const Word> ids) const {
+    std::vector<Word> values;
+    for (const Word id : ids) {
+      if (!known_.contains(id)) return std::nullopt;
+      values.push_back(known_.at(id));
+    }
+    return values;
+  }
+
+  void define(Instruction& instruction, Word value) {
+    const Word type = instruction.operands[0];
+    const Word id = instruction.operands[1];
+    known_[id] = value;
+    if (type == bool_type_) {
+      instruction = {value != 0 ? spv::OpConstantTrue : spv::OpConstantFalse, {type, id}};
+    } else {
+      instruction = {spv::OpConstant, {type, id, value}};
+    }
+  }
+
+  std::span<const Word> constants_;
+  KnownValues given_, known_;
+  Word bool_type_ = 0;
+};
+
+/// The instructions of each function, by its id.
+std::map<Word, std::span<Instruction>> find_functions(Instructions& instructions) {
+  std::map<Word, std::span<Instruction>> functions;
+  auto start = instructions.begin();
+  for (auto at = instructions.begin(); at != instructions.end(); ++at) {
+    if (at->op == spv::OpFunction) start = at;
+    if (at->op == spv::OpFunctionEnd) functions[start->operands[1]] = {start, at + 1};
+  }
+  return functions;
+}
+
+/// The function that `function` hands its other parameters to when the first is `selector`, if it does
+/// nothing else.
+std::optional<Word> forwarding_target(std::span<const Instruction> function, Word selector) {
+  std::vector<Word> parameters;
+  auto at = function.begin() + 1;
+  for (; at->op == spv::OpFunctionParameter; ++at) parameters.push_back(at->operands[1]);
+  if (at[1].op != spv::OpSelectionMerge || at[2].op != spv::OpSwitch) return std::nullopt;
+  const std::vector<Word>& cases = at[2].operands;
+  if (cases[0] != parameters[0]) return std::nullopt;
+  Word label = cases[1];
+  for (std::size_t i = 2; i < cases.size(); i += 2) {
+    if (cases[i] == selector) label = cases[i + 1];
+  }
+  at = std::find_if(at, function.end(), [&](const Instruction& next) {
+    return next.op == spv::OpLabel && next.operands[0] == label;
+  });
+  if (at[1].op != spv::OpFunctionCall || at[2].op != spv::OpReturnValue) return std::nullopt;
+  const std::vector<Word>& call = at[1].operands;
+  const bool forwards = at[2].operands[0] == call[1] &&
+                        std::equal(call.begin() + 3, call.end(), parameters.begin() + 1, parameters.end());
+  return forwards ? std::optional(call[2]) : std::nullopt;
+}
+
+/// Resolves forwarding calls from the entry point down, and gives the functions that are still called.
+std::set<Word> resolve_calls(const std::map<Word, std::span<Instruction>>& functions, Word entry_point,
+                             const KnownValues& known) {
+  std::set<Word> called = {entry_point};
+  std::vector<Word> pending = {entry_point};
+  while (!pending.empty()) {
+    const std::span<Instruction> function = functions.at(pending.back());
+    pending.pop_back();
+    for (auto& [op, operands] : function) {
+      if (op != spv::OpFunctionCall) continue;
+      const bool selects = operands.size() > 3 && known.contains(operands[3]);
+      if (const auto target =
+              selects ? forwarding_target(functions.at(operands[2]), known.at(operands[3])) : std::nullopt) {
+        operands[2] = *target;
+        operands.erase(operands.begin() + 3);
+      }
+      if (called.insert(operands[2]).second) pending.push_back(operands[2]);
+    }
+  }
+  return called;
+}
+
+void drop_uncalled_functions(Instructions& instructions, const KnownValues& known) {
+  const auto functions = find_functions(instructions);
+  const auto entry_point = std::find_if(instructions.begin(), instructions.end(),
+                                        [](const Instruction& next) { return next.op == spv::OpEntryPoint; });
+  const std::set<Word> called = resolve_calls(functions, entry_point->operands[1], known);
+  std::set<Word> dropped_ids;
+  for (const auto& [id, function] : functions) {
+    if (called.contains(id)) continue;
+    for (Instruction& instruction : function) {
+      bool has_result = false;
+      bool has_type = false;
+      spv::HasResultAndType(instruction.op, &has_result, &has_type);
+      if (has_result) dropped_ids.insert(instruction.operands[has_type ? 1 : 0]);
+      instruction.op = spv::OpNop;
+    }
+  }
+  for (auto& [op, operands] : instructions) {
+    if (op == spv::OpDecorate && dropped_ids.contains(operands[0])) op = spv::OpNop;
+  }
+}
+
+}  // namespace
+
+std::vector<Word> specialize_spirv(std::span<const Word> spirv, std::span<const Word> constants) {
+  Instructions instructions = parse(spirv.subspan(header_words));
+  Freezer freezer(constants);
+  for (Instruction& instruction : instructions) freezer.visit(instruction);
+  drop_uncalled_functions(instructions, freezer.known());
+
+  std::vector<Word> words(spirv.begin(), spirv.begin() + header_words);
+  for (const auto& [op, operands] : instructions) {
+    if (op == spv::OpNop) continue;
+    words.push_back(static_cast<Word>(operands.size() + 1) << spv::WordCountShift | op);
+    words.insert(words.end(), operands.begin(), operands.end());
+  }
+  return words;
+}
+
+}  // namespace vkc

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace vkc {
+
+/// One of our own kernels with its specialization constants (indexed by constant_id) made ordinary ones.
+///
+/// Not every driver folds them: SwiftShader would interpret a fused program, and leave tiles in memory.
+/// Those that do would first inline every operation that a program might use. So this also replaces a call
+/// `f(constant, args...)`, where f only switches on its first parameter to return `g(args...)`, by that
+/// call of g, and drops the functions that nothing calls any more.
+///
+/// SPIRV-Tools has these passes, but is larger than all of vkc may be.
+std::vector<std::uint32_t> specialize_spirv(std::span<const std::uint32_t> spirv,
+                                            std::span<const std::uint32_t> constants);
+
+}  // namespace vkc

@@ -1,0 +1,63 @@
+// Vulkan results as a Status, and Vulkan handles with owners.
+#pragma once
+
+#include <volk.h>
+
+#include <utility>
+
+#include "core/errors.h"
+
+namespace vkc {
+
+/// `action` completes "Vulkan could not ...".
+Status check(VkResult result, std::string_view action);
+
+/// A handle that is destroyed with the function that its device gave for it.
+template <class Handle>
+class Owned {
+ public:
+  using Destroy = void(VKAPI_PTR*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+  Owned() = default;
+  Owned(VkDevice device, Handle handle, Destroy destroy)
+      : device_(device), handle_(handle), destroy_(destroy) {}
+  Owned(Owned&& other) noexcept { swap(other); }
+  Owned& operator=(Owned&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Owned() {
+    if (handle_ != VK_NULL_HANDLE) destroy_(device_, handle_, nullptr);
+  }
+
+  Handle operator*() const { return handle_; }
+  const Handle* address() const { return &handle_; }
+
+ private:
+  void swap(Owned& other) noexcept {
+    std::swap(device_, other.device_);
+    std::swap(handle_, other.handle_);
+    std::swap(destroy_, other.destroy_);
+  }
+
+  VkDevice device_ = VK_NULL_HANDLE;
+  Handle handle_ = VK_NULL_HANDLE;
+  Destroy destroy_ = nullptr;
+};
+
+/// A device and its functions.
+struct Vulkan : VolkDeviceTable {
+  VkDevice device = VK_NULL_HANDLE;
+
+  template <class Handle, class Info>
+  Result<Owned<Handle>> create(VkResult(VKAPI_PTR* make)(VkDevice, const Info*, const VkAllocationCallbacks*,
+                                                         Handle*),
+                               typename Owned<Handle>::Destroy destroy,
+                               const std::type_identity_t<Info>& info, std::string_view action) const {
+    Handle handle = VK_NULL_HANDLE;
+    VKC_TRY(check(make(device, &info, nullptr, &handle), action));
+    return Owned<Handle>(device, handle, destroy);
+  }
+};
+
+}  // namespace vkc
