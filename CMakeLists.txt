@@ -28,6 +28,7 @@ find_package(fmt REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_subdirectory(runtime)
+add_subdirectory(shaders)
 add_subdirectory(ops)
 add_subdirectory(compiler)
 

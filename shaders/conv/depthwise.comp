@@ -1,0 +1,86 @@
+// Depthwise convolution. One invocation owns TILE_X by TILE_Y outputs of one slice. They are chosen so that
+// their windows overlap (neighbours, or a dilation apart), and each input is then loaded once for the whole
+// tile: 24 loads for a 2x4 tile of a 3x3 kernel, not 72.
+//
+// Weights of one slice: the bias, then the taps.
+#version 450
+#define WEIGHTS_IN_ANY_STORAGE
+#include "common/grid.glsl"
+#include "common/packed.glsl"
+
+layout(push_constant) uniform Push {
+  Planes result;
+  Planes source;
+  Planes operand;
+  ivec2 stride;
+  ivec2 dilation;
+  ivec2 pad;
+  ivec2 spacing;  // Between the outputs of a tile.
+  ivec2 tiles;
+  int images;
+  int slices;
+  int groups_per_plane;
+  int first_weight;
+} p;
+
+#include "program/epilogue.glsl"
+
+DECLARE_PACKED_SOURCE(1, source);
+
+layout(constant_id = 30) const int TILE_X = 1;
+layout(constant_id = 31) const int TILE_Y = 1;
+layout(constant_id = 32) const int KERNEL_X = 3;
+layout(constant_id = 33) const int KERNEL_Y = 3;
+// How many taps further on the window of the tile's next output starts.
+layout(constant_id = 34) const int STEP_X = 1;
+layout(constant_id = 35) const int STEP_Y = 1;
+// Whether a workgroup stays within one plane, which makes its weight loads uniform.
+layout(constant_id = 36) const bool GROUP_IN_PLANE = false;
+
+const int SPAN_X = (TILE_X - 1) * STEP_X + KERNEL_X;
+const int SPAN_Y = (TILE_Y - 1) * STEP_Y + KERNEL_Y;
+
+void main() {
+  uint plane = GROUP_IN_PLANE ? uint(group_index()) : global_index();
+  uint index = uint(GROUP_IN_PLANE ? take_digit(plane, p.groups_per_plane) * GROUP_SIZE + local_index()
+                                   : take_digit(plane, p.tiles.x * p.tiles.y));
+  const int slice = take_digit(plane, p.slices);
+  const int image = int(plane);
+  if (image >= p.images) return;
+
+  ivec2 tile;
+  tile.x = take_digit(index, p.tiles.x);
+  tile.y = int(index);
+  const ivec2 block = ivec2(uvec2(tile) / uvec2(p.spacing));
+  const ivec2 first = tile + block * p.spacing * ivec2(TILE_X - 1, TILE_Y - 1);
+  const ivec2 corner = first * p.stride - p.pad;
+
+  const int first_weight = p.first_weight + slice * (1 + KERNEL_X * KERNEL_Y);
+  vec4 taps[KERNEL_X * KERNEL_Y], sums[TILE_X * TILE_Y];
+  const vec4 bias = weight(first_weight);
+  UNROLLED(i, KERNEL_X * KERNEL_Y) taps[i] = weight(first_weight + 1 + i);
+  UNROLLED(i, TILE_X * TILE_Y) sums[i] = bias;
+
+  UNROLLED(y, SPAN_Y) {
+    vec4 row[SPAN_X];
+    UNROLLED(x, SPAN_X) {
+      const ivec2 at = corner + ivec2(x, y) * p.dilation;
+      const vec4 value = LOAD(source, p.source, nearest_inside(p.source, at), plane_of(p.source, image, slice));
+      row[x] = mix(vec4(0.0), value, bvec4(contains(p.source, at)));
+    }
+    UNROLLED(ty, TILE_Y) {
+      const int tap_y = y - ty * STEP_Y;
+      if (tap_y >= 0 && tap_y < KERNEL_Y) {
+        UNROLLED(tx, TILE_X) UNROLLED(tap_x, KERNEL_X) {
+          const vec4 tap = taps[clamp(tap_y, 0, KERNEL_Y - 1) * KERNEL_X + tap_x];
+          sums[ty * TILE_X + tx] = fma(row[tx * STEP_X + tap_x], tap, sums[ty * TILE_X + tx]);
+        }
+      }
+    }
+  }
+
+  UNROLLED(ty, TILE_Y) UNROLLED(tx, TILE_X) {
+    const ivec2 at = first + ivec2(tx, ty) * p.spacing;
+    if (contains(p.result, at)) finish(image, slice, at, sums[ty * TILE_X + tx]);
+  }
+}

@@ -1,0 +1,39 @@
+// ArgMax or ArgMin over the channels of a packed tensor: the class map of a segmentation. One invocation
+// owns a pixel and keeps a winner for each of the four lanes, so every load is a coalesced vector.
+#version 450
+#include "common/grid.glsl"
+#include "common/linear.glsl"
+#include "common/packed.glsl"
+#include "reduce/ranking.glsl"
+
+layout(push_constant) uniform Push {
+  Planes source;
+  int result_start;
+  int images;
+  int channels;
+} p;
+
+DECLARE_LINEAR_RESULT(0, result);
+DECLARE_PACKED_SOURCE(1, source);
+
+void main() {
+  uint index = global_index();
+  ivec2 at;
+  at.x = take_digit(index, p.source.width);
+  at.y = take_digit(index, p.source.height);
+  if (index >= uint(p.images)) return;
+
+  // No float has the key 0, so that marks the lanes past the last channel.
+  uvec4 best_keys = uvec4(0u), best_channels = uvec4(0u);
+  for (int slice = 0; slice * 4 < p.channels; ++slice) {
+    const uvec4 channels = uvec4(slice * 4) + uvec4(0u, 1u, 2u, 3u);
+    const vec4 values = LOAD(source, p.source, at, plane_of(p.source, int(index), slice));
+    const uvec4 keys = mix(uvec4(0u), keys_of(floatBitsToUint(values)), lessThan(channels, uvec4(p.channels)));
+    const bvec4 better = LAST_OF_TIES ? greaterThanEqual(keys, best_keys) : greaterThan(keys, best_keys);
+    best_keys = mix(best_keys, keys, better);
+    best_channels = mix(best_channels, channels, better);
+  }
+  uvec2 best = no_candidate();
+  UNROLLED(lane, 4) best = join(best, uvec2(best_keys[lane], best_channels[lane]));
+  result[p.result_start + int(global_index())] = best.y;
+}
