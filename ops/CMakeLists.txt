@@ -1,1 +1,2 @@
 vkc_add_room(vkc_ops BELOW vkc_runtime)
+target_link_libraries(vkc_ops_private INTERFACE vkc_shaders)

@@ -24,6 +24,7 @@ struct ArgReduce {
   }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
 };
 
 }  // namespace vkc::op

@@ -12,6 +12,7 @@ struct Broadcast {
   void fields(Fields& field) { field("dims", dims); }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
 };
 
 }  // namespace vkc::op

@@ -4,7 +4,8 @@
 //   void fields(Fields&);                      its attributes
 //   Result<Types> infer(TypeSpan) const;       checks attributes and inputs, and gives the output types
 //   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;    the plain CPU meaning
-//   Status lower(GpuCall&) const;              its dispatches
+//   Status lower(GpuCall&) const;              its dispatches; one without inputs becomes a constant
+//   static constexpr GpuHabits gpu;            optional: what lowering should know beforehand
 //
 // `infer` trusts nothing, as attributes may come from a file. It runs again once symbols have values, so
 // it lets pass whatever it cannot decide about a symbolic size. The other two see only static shapes that
@@ -24,6 +25,11 @@ using TensorSpan = std::span<const Tensor>;
 
 struct GpuCall;
 
+struct GpuHabits {
+  bool reads_packed = false;    ///< Its first input is best made packed.
+  bool takes_epilogue = false;  ///< It can run the Maps that follow it.
+};
+
 /// Holds any primitive. Immutable, and cheap to copy.
 class Primitive {
  public:
@@ -41,6 +47,7 @@ class Primitive {
     return held_->reference(inputs, outputs);
   }
   Status lower(GpuCall& call) const { return held_->lower(call); }
+  GpuHabits habits() const { return held_->habits(); }
 
   /// The struct, or null if this is another primitive.
   template <class Op>
@@ -61,6 +68,7 @@ class Primitive {
     virtual Result<Types> infer(TypeSpan inputs) const = 0;
     virtual Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const = 0;
     virtual Status lower(GpuCall& call) const = 0;
+    virtual GpuHabits habits() const = 0;
   };
 
   template <class Op>
@@ -79,7 +87,11 @@ class Primitive {
     }
     Status lower(GpuCall& call) const override {
       if constexpr (requires { op.lower(call); }) return op.lower(call);
-      return {StatusCode::unsupported, "it has no GPU kernel"};
+      return {StatusCode::internal, "it has inputs, but no GPU side"};
+    }
+    GpuHabits habits() const override {
+      if constexpr (requires { Op::gpu; }) return Op::gpu;
+      return {};
     }
 
     Op op;

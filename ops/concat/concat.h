@@ -12,6 +12,10 @@ struct Concat {
   void fields(Fields& field) { field("axis", axis); }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
+
+  /// Whether each of these static inputs would start on a plane of a packed result.
+  bool joins_whole_planes(TypeSpan inputs) const;
 };
 
 }  // namespace vkc::op

@@ -18,6 +18,8 @@ struct ConvTranspose {
   }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
+  static constexpr GpuHabits gpu = {.reads_packed = true, .takes_epilogue = true};
 };
 
 }  // namespace vkc::op

@@ -13,6 +13,7 @@ struct Gather {
   void fields(Fields& field) { field("axis", axis); }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
 };
 
 }  // namespace vkc::op

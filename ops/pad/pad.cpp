@@ -38,15 +38,19 @@ Result<Types> Pad::infer(TypeSpan inputs) const {
   return Types{{inputs[0].dtype, dims}};
 }
 
+Ints Pad::sources(size_t axis, int64_t length) const {
+  Ints picks(before[axis].value() + length + after[axis].value());
+  for (int64_t i = 0; i < std::ssize(picks); ++i)
+    picks[i] = source_of(mode, i - before[axis].value(), length);
+  return picks;
+}
+
 Result<Tensors> Pad::reference(TensorSpan inputs, TypeSpan outputs) const {
   Tensor result = inputs[0];
   for (int64_t axis = 0; axis < std::ssize(before); ++axis) {
     const int64_t length = result.shape()[axis];
     if (outputs[0].dims[axis] == length) continue;
-    Ints picks(outputs[0].dims[axis].value());
-    for (int64_t i = 0; i < std::ssize(picks); ++i)
-      picks[i] = source_of(mode, i - before[axis].value(), length);
-    VKC_ASSIGN(result, pick_along(result, axis, picks, inputs[1]));
+    VKC_ASSIGN(result, pick_along(result, axis, sources(axis, length), inputs[1]));
   }
   return Tensors{result};
 }

@@ -22,6 +22,10 @@ struct Pad {
   }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
+
+  /// For each output position along an axis of `length`, the input position there, or -1 for the fill.
+  Ints sources(size_t axis, int64_t length) const;
 };
 
 }  // namespace vkc::op

@@ -21,6 +21,8 @@ struct Reduce {
   }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
+  static constexpr GpuHabits gpu = {.takes_epilogue = true};
 };
 
 }  // namespace vkc::op

@@ -18,6 +18,7 @@ struct Slice {
   }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
 };
 
 }  // namespace vkc::op

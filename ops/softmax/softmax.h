@@ -16,6 +16,7 @@ struct Softmax {
   }
   Result<Types> infer(TypeSpan inputs) const;
   Result<Tensors> reference(TensorSpan inputs, TypeSpan outputs) const;
+  Status lower(GpuCall& call) const;
 };
 
 }  // namespace vkc::op

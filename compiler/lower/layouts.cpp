@@ -1,0 +1,38 @@
+#include "lower/layouts.h"
+
+#include "concat/concat.h"
+#include "map/map.h"
+
+namespace vkc {
+namespace {
+
+void place_parts(const Node& concat, std::span<GpuTensor> tensors) {
+  GpuTensor& whole = tensors[concat.outputs[0]];
+  int64_t first_channel = 0;
+  for (const ValueId input : concat.inputs) {
+    GpuTensor& part = tensors[input];
+    part.wanted_packed |= whole.wanted_packed;
+    if (part.whole == nullptr) {
+      part.whole = &whole;
+      part.first_channel = first_channel;
+    }
+    first_channel += part.shape[1];
+  }
+}
+
+}  // namespace
+
+void assign_layouts(const Graph& graph, std::span<GpuTensor> tensors) {
+  for (auto node = graph.nodes().rbegin(); node != graph.nodes().rend(); ++node) {
+    const GpuTensor& output = tensors[node->outputs[0]];
+    if (node->op.habits().reads_packed) tensors[node->inputs[0]].wanted_packed = true;
+    if (node->op.as<op::Map>() != nullptr && output.wanted_packed) {
+      for (const ValueId input : node->inputs) tensors[input].wanted_packed = true;
+    }
+    const auto* concat = node->op.as<op::Concat>();
+    if (concat != nullptr && concat->joins_whole_planes(graph.types(node->inputs)))
+      place_parts(*node, tensors);
+  }
+}
+
+}  // namespace vkc

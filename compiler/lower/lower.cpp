@@ -1,0 +1,149 @@
+#include "lower/lower.h"
+
+#include "core/text.h"
+#include "lower/fusion.h"
+#include "lower/layouts.h"
+#include "lower/memory_planner.h"
+#include "map/map_gpu.h"
+
+namespace vkc {
+namespace {
+
+using Nodes = std::vector<const Node*>;
+
+class Lowering {
+ public:
+  Lowering(const Graph& graph, const LowerOptions& options)
+      : graph_(graph), plan_(options.device, options.tuning, options.guards), guards_(options.guards) {
+    for (ValueId value = 0; value < static_cast<ValueId>(graph.value_count()); ++value) {
+      GpuTensor& tensor =
+          tensors_.emplace_back(GpuTensor{graph.type(value).dtype, to_shape(graph.type(value).dims)});
+      if (const Tensor* constant = graph.constant(value)) tensor.constant = *constant;
+    }
+  }
+
+  Result<Plan> run() {
+    Plan& plan = plan_.plan();
+    for (const auto& [name, value] : graph_.inputs()) {
+      plan.inputs.push_back(share_with_host(tensors_[value], allocate_view(plan_, tensors_[value])));
+      VKC_TRY(plan_.status().with_context("input " + in_quotes(name)));
+    }
+    assign_layouts(graph_, tensors_);
+    for (const Step& step : fuse(graph_, tensors_)) VKC_TRY(lower_step(step));
+    for (const auto& [name, value] : graph_.outputs()) {
+      plan_.describe(fmt::format("output {} -> {}", in_quotes(name), to_string(tensors_[value].shape)), {});
+      plan.outputs.push_back(share_with_host(tensors_[value], output_view(tensors_[value])));
+      VKC_TRY(plan_.status().with_context("output " + in_quotes(name)));
+    }
+    for (Resource& resource : plan.resources) {
+      if (guards_ && resource.guard_bytes > 0) resource.role = Resource::Role::host;
+    }
+    plan_memory(plan);
+    return std::move(plan);
+  }
+
+  bool images_fell_short() const { return plan_.images_fell_short(); }
+
+ private:
+  Status lower_step(const Step& step) {
+    Sequel sequel;
+    if (!step.maps.empty()) {
+      sequel.expression = expression_of(step.maps, tensors_);
+      sequel.result = &tensors_[step.maps.back()->outputs[0]];
+    }
+    if (step.kernel != nullptr) {
+      const size_t first_dispatch = plan_.plan().dispatches.size();
+      VKC_TRY(lower_kernel(*step.kernel, step.maps.empty() ? nullptr : &sequel));
+      if (sequel.taken.ok()) return name_fused_dispatch(step, first_dispatch);
+    }
+    if (step.maps.empty() || sequel.result->is_empty()) return {};
+    const Node& first = *step.maps.front();
+    if (step.kernel != nullptr) {
+      plan_.plan().notes.push_back(
+          fmt::format("{} is not fused into {}: {}", describe(first.op, first.origins),
+                      describe(step.kernel->op, step.kernel->origins), sequel.taken.message()));
+    }
+    plan_.describe(label_of(step.maps), origins_of(step.maps));
+    lower_expression(plan_, sequel.expression, *sequel.result);
+    return plan_.status().with_context(describe(first.op, first.origins));
+  }
+
+  Status lower_kernel(const Node& node, Sequel* sequel) {
+    GpuCall call = {.plan = plan_, .sequel = sequel};
+    for (const ValueId input : node.inputs) call.inputs.push_back(&tensors_[input]);
+    for (const ValueId output : node.outputs) call.outputs.push_back(&tensors_[output]);
+    const auto empty = [](const GpuTensor* tensor) { return tensor->is_empty(); };
+    if (std::all_of(call.outputs.begin(), call.outputs.end(), empty)) return {};
+    plan_.describe(label_of({&node}), node.origins);
+    const bool has_no_data = std::all_of(call.inputs.begin(), call.inputs.end(), empty);
+    plan_.fail(has_no_data ? make_constants(node) : node.op.lower(call));
+    return plan_.status().with_context(describe(node.op, node.origins));
+  }
+
+  /// The result of a node that reads no element, such as a sum over nothing, follows from shapes alone.
+  Status make_constants(const Node& node) {
+    Tensors inputs;
+    for (const ValueId input : node.inputs) {
+      VKC_ASSIGN(inputs.emplace_back(), Tensor::zeros(tensors_[input].dtype, tensors_[input].shape));
+    }
+    VKC_ASSIGN(const Tensors outputs, evaluate(node.op, inputs));
+    for (size_t i = 0; i < outputs.size(); ++i) tensors_[node.outputs[i]].constant = outputs[i];
+    return {};
+  }
+
+  Status name_fused_dispatch(const Step& step, size_t first_dispatch) {
+    Nodes nodes = step.maps;
+    nodes.insert(nodes.begin(), step.kernel);
+    for (Dispatch& dispatch : std::span(plan_.plan().dispatches).subspan(first_dispatch)) {
+      dispatch.label = label_of(nodes);
+      dispatch.origins = origins_of(nodes);
+    }
+    return {};
+  }
+
+  std::string label_of(const Nodes& nodes) const {
+    Words names;
+    for (const Node* node : nodes) {
+      const auto* map = node->op.as<op::Map>();
+      names.emplace_back(map != nullptr ? name_of(map->operation) : node->op.name());
+    }
+    return join(names, "+") + " -> " + to_string(tensors_[nodes.back()->outputs[0]].shape);
+  }
+
+  static Origins origins_of(const Nodes& nodes) {
+    Origins origins;
+    for (const Node* node : nodes) merge_origins(origins, node->origins);
+    return origins;
+  }
+
+  View output_view(GpuTensor& tensor) {
+    View view = contiguous_view_of(plan_, tensor);
+    if (plan_.plan().resources[view.resource].role != Resource::Role::constant) return view;
+    View copied = plan_.allocate(tensor.shape);
+    copy(plan_, view, copied);
+    return copied;
+  }
+
+  HostTensor share_with_host(const GpuTensor& tensor, const View& view) {
+    plan_.plan().resources[view.resource].role = Resource::Role::host;
+    return {tensor.dtype, tensor.shape, view.resource, view.start};
+  }
+
+  const Graph& graph_;
+  PlanBuilder plan_;
+  bool guards_;
+  std::vector<GpuTensor> tensors_;
+};
+
+}  // namespace
+
+Result<Plan> lower(const Graph& graph, const LowerOptions& options) {
+  Lowering lowering(graph, options);
+  Result<Plan> plan = lowering.run();
+  if (!lowering.images_fell_short()) return plan;
+  LowerOptions in_buffers = options;
+  in_buffers.tuning.planes = Storage::texel_buffer;
+  return lower(graph, in_buffers);
+}
+
+}  // namespace vkc

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "gpu/tuning.h"
+#include "ir/graph.h"
+
+namespace vkc {
+
+struct LowerOptions {
+  DeviceTraits device;
+  Tuning tuning;
+  /// Puts guard bytes round every buffer that a kernel writes, and keeps all of them apart in host memory,
+  /// where a test can look for stray writes.
+  bool guards = false;
+};
+
+/// Turns a graph whose sizes are all numbers into dispatches.
+Result<Plan> lower(const Graph& graph, const LowerOptions& options);
+
+}  // namespace vkc

@@ -1,0 +1,147 @@
+#include "lower/memory_planner.h"
+
+#include "core/shapes.h"
+
+namespace vkc {
+namespace {
+
+using Role = Resource::Role;
+
+/// A resource with the first and last dispatch that bind it.
+struct Lifetime {
+  Resource* resource = nullptr;
+  size_t first = 0, last = 0;
+
+  bool overlaps(const Lifetime& other) const { return first <= other.last && other.first <= last; }
+  int64_t bytes() const { return round_up(resource->bytes, resource_alignment); }
+};
+
+/// In order of first use.
+std::vector<Lifetime> scratch_lifetimes(Plan& plan) {
+  std::vector<Lifetime> lifetimes;
+  std::vector<int64_t> position(plan.resources.size(), -1);
+  for (size_t step = 0; step < plan.dispatches.size(); ++step) {
+    for (const Binding& binding : plan.dispatches[step].bindings) {
+      const ResourceId id = binding.resource;
+      if (plan.resources[id].role != Role::scratch) continue;
+      if (position[id] < 0) {
+        position[id] = std::ssize(lifetimes);
+        lifetimes.push_back({&plan.resources[id], step});
+      }
+      lifetimes[position[id]].last = step;
+    }
+  }
+  return lifetimes;
+}
+
+int64_t peak_bytes(const std::vector<Lifetime>& lifetimes, size_t steps) {
+  Ints change(steps + 1);
+  for (const Lifetime& lifetime : lifetimes) {
+    change[lifetime.first] += lifetime.resource->bytes;
+    change[lifetime.last + 1] -= lifetime.resource->bytes;
+  }
+  int64_t live = 0;
+  int64_t peak = 0;
+  for (const int64_t bytes : change) peak = std::max(peak, live += bytes);
+  return peak;
+}
+
+/// Largest first, each at the lowest offset that is free for its lifetime. Gives the arena's size.
+int64_t place_in_arena(std::vector<Lifetime> lifetimes) {
+  std::stable_sort(lifetimes.begin(), lifetimes.end(),
+                   [](const Lifetime& a, const Lifetime& b) { return a.bytes() > b.bytes(); });
+  const auto lower = [](const Lifetime& a, const Lifetime& b) {
+    return a.resource->place < b.resource->place;
+  };
+  std::vector<Lifetime> placed;
+  int64_t size = 0;
+  for (const Lifetime& next : lifetimes) {
+    int64_t offset = 0;
+    for (const Lifetime& other : placed) {
+      if (other.resource->place >= offset + next.bytes()) break;
+      if (other.overlaps(next)) offset = std::max(offset, other.resource->place + other.bytes());
+    }
+    next.resource->place = offset;
+    placed.insert(std::upper_bound(placed.begin(), placed.end(), next, lower), next);
+    size = std::max(size, offset + next.bytes());
+  }
+  return size;
+}
+
+/// An image is used again by a later tensor of the same extent.
+void place_in_image_pool(Plan& plan, const std::vector<Lifetime>& lifetimes) {
+  std::vector<Lifetime> latest_users;
+  for (const Lifetime& next : lifetimes) {
+    if (!next.resource->image) continue;
+    const auto free = std::find_if(latest_users.begin(), latest_users.end(), [&](const Lifetime& user) {
+      return user.last < next.first && user.resource->image == next.resource->image;
+    });
+    if (free != latest_users.end()) {
+      next.resource->place = free->resource->place;
+      *free = next;
+      continue;
+    }
+    next.resource->place = std::ssize(plan.images);
+    plan.images.push_back(*next.resource->image);
+    plan.image_bytes += next.resource->bytes;
+    latest_users.push_back(next);
+  }
+}
+
+void place_unshared(Plan& plan) {
+  for (Resource& resource : plan.resources) {
+    if (resource.role == Role::scratch) continue;
+    if (resource.image) {
+      resource.place = std::ssize(plan.images);
+      plan.images.push_back(*resource.image);
+      continue;
+    }
+    int64_t& used = resource.role == Role::constant ? plan.constant_bytes : plan.host_bytes;
+    resource.place = used;
+    used += round_up(resource.bytes, resource_alignment);
+  }
+}
+
+struct Access {
+  const Resource* resource;
+  bool writes;
+
+  bool conflicts_with(const Access& other) const {
+    const Resource& a = *resource;
+    const Resource& b = *other.resource;
+    if (!(writes || other.writes) || a.role != b.role || a.image.has_value() != b.image.has_value())
+      return false;
+    return a.image ? a.place == b.place : a.place < b.place + b.bytes && b.place < a.place + a.bytes;
+  }
+};
+
+void place_barriers(Plan& plan) {
+  std::vector<Access> unordered;
+  for (Dispatch& dispatch : plan.dispatches) {
+    std::vector<Access> accesses;
+    for (size_t i = 0; i < dispatch.bindings.size(); ++i) {
+      const Resource& resource = plan.resources[dispatch.bindings[i].resource];
+      if (resource.role != Role::constant)
+        accesses.push_back({&resource, dispatch.kernel->bindings[i].writes});
+    }
+    const auto conflict = [](const Access& a, const Access& b) { return a.conflicts_with(b); };
+    dispatch.barrier_before = std::find_first_of(accesses.begin(), accesses.end(), unordered.begin(),
+                                                 unordered.end(), conflict) != accesses.end();
+    if (dispatch.barrier_before) unordered.clear();
+    unordered.insert(unordered.end(), accesses.begin(), accesses.end());
+  }
+}
+
+}  // namespace
+
+void plan_memory(Plan& plan) {
+  std::vector<Lifetime> lifetimes = scratch_lifetimes(plan);
+  plan.peak_live_bytes = peak_bytes(lifetimes, plan.dispatches.size());
+  place_in_image_pool(plan, lifetimes);
+  std::erase_if(lifetimes, [](const Lifetime& lifetime) { return lifetime.resource->image.has_value(); });
+  plan.arena_bytes = place_in_arena(std::move(lifetimes));
+  place_unshared(plan);
+  place_barriers(plan);
+}
+
+}  // namespace vkc

@@ -1,0 +1,100 @@
+#include "conv/conv.h"
+#include "conv/dense.h"
+#include "conv/weights.h"
+
+namespace vkc::op {
+namespace {
+
+/// The depthwise kernel keeps every tap in registers; larger ones run as groups of one channel.
+constexpr int64_t most_depthwise_taps = 49;
+
+/// A depthwise tile along one axis.
+struct AxisTile {
+  int64_t outputs, step, spacing;
+  int64_t count;  ///< Of tiles.
+};
+
+/// The tile of up to `most` outputs that makes the fewest loads and stores in all.
+AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t size, int64_t most) {
+  const int64_t stride = window.strides[axis];
+  const int64_t dilation = window.dilations[axis];
+  AxisTile best = {1, 1, 1, size};
+  if (stride >= kernel || (stride > 1 && dilation > 1)) return best;
+  const auto cost = [&](const AxisTile& tile) {
+    return tile.count * ((tile.outputs - 1) * tile.step + kernel + tile.outputs);
+  };
+  for (int64_t outputs = 2; outputs <= most; ++outputs) {
+    const int64_t block = outputs * dilation;
+    const AxisTile tile = {outputs, stride, dilation,
+                           size / block * dilation + std::min(size % block, dilation)};
+    if (cost(tile) < cost(best)) best = tile;
+  }
+  return best;
+}
+
+ResourceId lay_out_depthwise_weights(const GpuCall& call, const PackedResult& result, int64_t taps) {
+  WeightLayout layout(call, result);
+  const int64_t channels = result.packed.extent.channels;
+  for (int64_t first = 0; first < channels; first += 4) {
+    for (int64_t tap = -1; tap < taps; ++tap) {
+      for (int64_t channel = first; channel < first + 4; ++channel) {
+        if (channel >= channels) {
+          layout.add_zero();
+        } else {
+          tap < 0 ? layout.add_bias(channel) : layout.add_weight(channel * taps + tap);
+        }
+      }
+    }
+  }
+  return layout.finish();
+}
+
+void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
+  PlanBuilder& plan = call.plan;
+  const Tuning& tuning = plan.tuning();
+  const Packed source = packed_of(plan, call.input());
+  const PackedResult result = call.packed_result();
+  const Extent& out = result.packed.extent;
+  const AxisTile x = choose_tile(window, 1, kernel[1], out.width, tuning.depthwise_x);
+  const AxisTile y = choose_tile(window, 0, kernel[0], out.height, tuning.depthwise_y);
+  const int64_t tiles = x.count * y.count;
+  // Giving each plane whole workgroups pays unless over a fifth of their invocations would idle.
+  const int64_t whole_groups = round_up(tiles, tuning.group_size);
+  const bool group_in_plane = 4 * whole_groups <= 5 * tiles;
+
+  shaders::Depthwise launch = {.constants = {.tile_x = narrow(x.outputs),
+                                             .tile_y = narrow(y.outputs),
+                                             .kernel_x = narrow(kernel[1]),
+                                             .kernel_y = narrow(kernel[0]),
+                                             .step_x = narrow(x.step),
+                                             .step_y = narrow(y.step),
+                                             .group_in_plane = group_in_plane},
+                               .push = {.source = source.planes(),
+                                        .spacing = {narrow(x.spacing), narrow(y.spacing)},
+                                        .tiles = {narrow(x.count), narrow(y.count)},
+                                        .images = narrow(out.images),
+                                        .slices = narrow(out.slices()),
+                                        .groups_per_plane = narrow(whole_groups / tuning.group_size),
+                                        .first_weight = result.first_weight()}};
+  store_window(launch.push, window);
+  launch.bindings.source = source.resource;
+  result.bind(plan, launch, lay_out_depthwise_weights(call, result, element_count(kernel)));
+  plan.dispatch(launch, out.images * out.slices() * (group_in_plane ? whole_groups : tiles),
+                2 * element_count(out.shape()) * element_count(kernel));
+}
+
+}  // namespace
+
+Status Conv::lower(GpuCall& call) const {
+  const Shape& weights = call.input(1).shape;
+  const Shape kernel = {weights[2], weights[3]};
+  if (weights[0] == groups && weights[1] == 1 && element_count(kernel) <= most_depthwise_taps &&
+      !call.input().is_empty()) {
+    lower_depthwise(call, window, kernel);
+  } else {
+    lower_dense(call, ConvDirection::forward, window, groups);
+  }
+  return {};
+}
+
+}  // namespace vkc::op

@@ -1,0 +1,56 @@
+#include "gpu/gpu_tensor.h"
+
+#include "gpu/movement.h"
+
+namespace vkc {
+
+GpuTensor tensor_of(DType dtype, const View& view) {
+  return {.dtype = dtype, .shape = view.shape, .view = view};
+}
+
+View view_of(PlanBuilder& plan, GpuTensor& tensor) {
+  if (tensor.view) return *tensor.view;
+  const View view = tensor.constant ? plan.upload(*tensor.constant) : plan.allocate(tensor.shape);
+  if (tensor.is_only_packed()) copy(plan, tensor, view);
+  tensor.view = view;
+  return view;
+}
+
+View contiguous_view_of(PlanBuilder& plan, GpuTensor& tensor) {
+  View view = view_of(plan, tensor);
+  if (view.is_contiguous()) return view;
+  View dense = plan.allocate(tensor.shape);
+  copy(plan, view, dense);
+  tensor.view = dense;
+  return dense;
+}
+
+View reshaped_view_of(PlanBuilder& plan, GpuTensor& tensor, const Shape& shape) {
+  if (std::optional<View> view = view_of(plan, tensor).reshaped(shape)) return *std::move(view);
+  const View dense = contiguous_view_of(plan, tensor);
+  return {dense.resource, dense.start, shape, row_major_strides(shape)};
+}
+
+Packed packed_of(PlanBuilder& plan, GpuTensor& tensor) {
+  if (tensor.packed) return *tensor.packed;
+  if (tensor.constant) return tensor.packed.emplace(plan.upload_packed(*tensor.constant));
+  const View source = view_of(plan, tensor);
+  // Not in place in a concatenation: that may have been completed, and be in use.
+  const Packed packed = plan.allocate(Extent::of(tensor.shape));
+  pack(plan, source, {packed});
+  return tensor.packed.emplace(packed);
+}
+
+View allocate_view(PlanBuilder& plan, GpuTensor& tensor) {
+  return tensor.view.emplace(plan.allocate(tensor.shape));
+}
+
+Packed allocate_packed(PlanBuilder& plan, GpuTensor& tensor) {
+  // A concatenation gets its room when the first of its parts does.
+  if (tensor.packed) return *tensor.packed;
+  if (tensor.whole == nullptr) return tensor.packed.emplace(plan.allocate(Extent::of(tensor.shape)));
+  return tensor.packed.emplace(
+      allocate_packed(plan, *tensor.whole).channel_range(tensor.first_channel, tensor.shape[1]));
+}
+
+}  // namespace vkc

@@ -1,0 +1,106 @@
+#include "core/elements.h"
+#include "gpu/call.h"
+#include "map/map_gpu.h"
+#include "reduce/rows.h"
+
+namespace vkc {
+namespace {
+
+using Kind = op::Reduce::Kind;
+
+/// Longer runs would lose precision, and would come near lavapipe's limit on loops.
+constexpr int64_t most_per_invocation = 4096;
+
+/// As shaders/reduce/combine.glsl numbers them.
+int32_t kind_code(Kind kind) {
+  return kind == Kind::product ? 1 : kind == Kind::max ? 2 : kind == Kind::min ? 3 : 0;
+}
+
+bool reduce_planes(GpuCall& call, Kind kind) {
+  GpuTensor& input = call.input();
+  if (!input.packed) return false;
+  const Packed source = *input.packed;
+  const Extent& extent = source.extent;
+  const int64_t planes = extent.images * extent.slices();
+  const int32_t team = team_size(call.plan.tuning(), planes, extent.pixels(), true);
+  const Extent reduced = {extent.images, extent.channels, 1, 1};
+  if (Extent::of(call.output().shape) != reduced || extent.pixels() > most_per_invocation * team)
+    return false;
+
+  const PackedResult result = call.packed_result();
+  shaders::ReducePlanes launch = {
+      .push = {.source = source.planes(),
+               .images = narrow(extent.images),
+               .slices = narrow(extent.slices()),
+               .scale = kind == Kind::mean ? 1.0F / static_cast<float>(extent.pixels()) : 1}};
+  launch.bindings.source = source.resource;
+  launch.constants.team_size = team;
+  launch.constants.kind = kind_code(kind);
+  result.bind(call.plan, launch, result.upload_weights(call.plan));
+  call.plan.dispatch(launch, planes * team);
+  return true;
+}
+
+}  // namespace
+
+int32_t team_size(const Tuning& tuning, int64_t rows, int64_t length, bool contiguous) {
+  constexpr int64_t least_per_member = 16;
+  int32_t team = 1;
+  while (team < std::min(tuning.max_team, tuning.group_size) && 2 * least_per_member * team <= length &&
+         (contiguous || rows * team < tuning.busy_invocations)) {
+    team *= 2;
+  }
+  return team;
+}
+
+RowPass::RowPass(const Tuning& tuning, const AxisSplit& rows)
+    : split(rows), team(team_size(tuning, rows.outer * rows.inner, rows.length, rows.inner == 1)) {
+  const bool busy = rows.outer * rows.inner * team >= tuning.busy_invocations;
+  part_length = team * (busy ? most_per_invocation : most_per_invocation / 16);
+  parts = div_up(rows.length, part_length);
+}
+
+View reduce_rows(PlanBuilder& plan, View source, AxisSplit split, Kind kind, DType dtype, float scale) {
+  do {
+    const RowPass pass(plan.tuning(), split);
+    const View target = plan.allocate(Shape{split.outer, pass.parts, split.inner});
+    const shaders::Reduce launch = {.constants = {.kind = kind_code(kind), .element = element_kind(dtype)},
+                                    .push = {.scale = pass.parts == 1 ? scale : 1}};
+    pass.dispatch(plan, launch, source, target);
+    source = target;
+    split = pass.result();
+  } while (split.length > 1);
+  return source;
+}
+
+Status op::Reduce::lower(GpuCall& call) const {
+  if (reduce_planes(call, kind)) return {};
+  PlanBuilder& plan = call.plan;
+  GpuTensor& output = call.output();
+  View view = contiguous_view_of(plan, call.input());
+  Shape shape = view.shape;
+  // Axes that are neighbours in memory go in one step, from the innermost.
+  for (int64_t axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+    if (shape[axis] == output.shape[axis]) continue;
+    for (; axis > 0 && output.shape[axis - 1] == 1; --axis) shape[axis - 1] *= std::exchange(shape[axis], 1);
+    const AxisSplit split = split_at(shape, axis);
+    const float scale = kind == Kind::mean ? 1.0F / static_cast<float>(split.length) : 1;
+    view = reduce_rows(plan, view, split, kind, output.dtype, scale);
+    shape[axis] = 1;
+  }
+
+  // Integers were summed as 32-bit words.
+  const DType word_type = is_float(output.dtype) ? output.dtype : is_signed_integer(output.dtype) ? i32 : u32;
+  GpuTensor total = tensor_of(word_type, view);
+  if (is_integer(output.dtype) && kind == Kind::mean) {
+    const int64_t count = element_count(call.input().shape) / element_count(output.shape);
+    VKC_ASSIGN(const Tensor divisor, make_tensor(word_type, {}, Ints{count}));
+    total = apply_map(plan, {ScalarOp::div}, {total, {.dtype = word_type, .constant = divisor}});
+  } else if (is_integer(output.dtype) && (kind == Kind::sum || kind == Kind::product)) {
+    total = apply_map(plan, {ScalarOp::cast, output.dtype}, {total});
+  }
+  output.view = reshaped_view_of(plan, total, output.shape);
+  return {};
+}
+
+}  // namespace vkc

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/graph.h"
+#include "vkc/device.h"
+
+namespace vkc {
+
+/// The device of this test program, with validation on. Any message of the layer fails the running test.
+const Device& validated_device();
+
+/// Runs a static graph with the device's own tuning and then with others that between them force every
+/// storage and kind of tile. Each run must give `expected` and leave its guard bytes alone.
+void check_on_vulkan(const Graph& graph, TensorSpan inputs, const Tensors& expected);
+
+}  // namespace vkc
