@@ -79,7 +79,7 @@ Outputs along_axis(Call& call) {
   return reshape(function(reshape(x, flat), axis), x.dims());
 }
 
-constexpr Operator rows[] = {
+constexpr Operator activation_rows[] = {
     {"Celu", 12, in_full_precision<celu>},
     {"Elu", 1, in_full_precision<elu>},
     {"Gelu", 20, in_full_precision<gelu>},
@@ -103,6 +103,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators activation_operators() { return rows; }
+Operators activation_operators() { return activation_rows; }
 
 }  // namespace vkc::onnx

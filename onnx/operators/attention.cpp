@@ -144,7 +144,7 @@ Outputs import_linear_attention(Call& call) {
   return {cast(pack_heads(concat(outputs, 2)), call.input(0).dtype()), cast(state, initial.dtype())};
 }
 
-constexpr Operator rows[] = {
+constexpr Operator attention_rows[] = {
     {"Attention", 23, import_attention},
     {"LinearAttention", 27, import_linear_attention,
      "Unrolled, so the sequence has a fixed length of at most 1,024."},
@@ -153,6 +153,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators attention_operators() { return rows; }
+Operators attention_operators() { return attention_rows; }
 
 }  // namespace vkc::onnx

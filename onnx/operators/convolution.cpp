@@ -29,7 +29,7 @@ Outputs import_causal_conv_with_state(Call& call) {
   return {y, slice(history, 2, x.dim(2), history.dim(2))};
 }
 
-constexpr Operator rows[] = {
+constexpr Operator convolution_rows[] = {
     {"CausalConvWithState", 27, import_causal_conv_with_state},
     {"Conv", 1, import_conv},
     {"ConvTranspose", 1, import_conv_transpose},
@@ -37,6 +37,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators convolution_operators() { return rows; }
+Operators convolution_operators() { return convolution_rows; }
 
 }  // namespace vkc::onnx

@@ -97,7 +97,7 @@ Outputs import_dropout(Call& call) {
 
 constexpr std::string_view no_old_broadcast = "Not the `broadcast` attribute of opsets before 7.";
 
-constexpr Operator rows[] = {
+constexpr Operator elementwise_rows[] = {
     {"Abs", 1, unary<abs>},
     {"Acos", 7, unary<acos>},
     {"Acosh", 9, unary<acosh>},
@@ -158,6 +158,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators elementwise_operators() { return rows; }
+Operators elementwise_operators() { return elementwise_rows; }
 
 }  // namespace vkc::onnx

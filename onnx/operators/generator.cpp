@@ -118,7 +118,7 @@ Outputs import_affine_grid(Call& call) {
 
 constexpr std::string_view known_size = "`size` must be known.";
 
-constexpr Operator rows[] = {
+constexpr Operator generator_rows[] = {
     {"AffineGrid", 20, import_affine_grid, known_size},
     {"BlackmanWindow", 17,
      [](Call& call) {
@@ -146,6 +146,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators generator_operators() { return rows; }
+Operators generator_operators() { return generator_rows; }
 
 }  // namespace vkc::onnx

@@ -139,7 +139,7 @@ Outputs import_tensor_scatter(Call& call) {
   return where(is_written, take_rows(update, axis + 1, rows), cache);
 }
 
-constexpr Operator rows[] = {
+constexpr Operator indexing_rows[] = {
     {"CenterCropPad", 18, import_center_crop_pad, "`shape` must be known."},
     {"Gather", 1,
      [](Call& call) -> Outputs { return take(call.input(0), call.input(1), call.integer("axis", 0)); },
@@ -153,6 +153,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators indexing_operators() { return rows; }
+Operators indexing_operators() { return indexing_rows; }
 
 }  // namespace vkc::onnx

@@ -18,7 +18,7 @@ Outputs import_gemm(Call& call) {
   return addend && beta != 0 ? product + scaled(*addend, beta) : product;
 }
 
-constexpr Operator rows[] = {
+constexpr Operator matrix_rows[] = {
     {"Einsum", 12,
      [](Call& call) -> Outputs { return einsum(call.required<std::string>("equation"), call.inputs()); }},
     {"Gemm", 1, import_gemm},
@@ -27,6 +27,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators matrix_operators() { return rows; }
+Operators matrix_operators() { return matrix_rows; }
 
 }  // namespace vkc::onnx

@@ -115,7 +115,7 @@ Outputs import_lrn(Call& call) {
   return cast(x / damping, call.input(0).dtype());
 }
 
-constexpr Operator rows[] = {
+constexpr Operator normalization_rows[] = {
     {"BatchNormalization", 1, import_batch_normalization, "Inference only."},
     {"GroupNormalization", 18, import_group_normalization},
     {"InstanceNormalization", 1, import_instance_normalization},
@@ -128,6 +128,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators normalization_operators() { return rows; }
+Operators normalization_operators() { return normalization_rows; }
 
 }  // namespace vkc::onnx

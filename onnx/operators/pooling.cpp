@@ -97,7 +97,7 @@ Value over_planes(const Value& x) {
   return reduction(x, axis_range(2, x.rank()), true);
 }
 
-constexpr Operator rows[] = {
+constexpr Operator pooling_rows[] = {
     {"AveragePool", 1, import_average_pool},
     {"GlobalAveragePool", 1, [](Call& call) -> Outputs { return over_planes<mean>(call.input(0)); }},
     {"GlobalLpPool", 2, [](Call& call) { return lp_norm(call, over_planes<sum>); }},
@@ -108,6 +108,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators pooling_operators() { return rows; }
+Operators pooling_operators() { return pooling_rows; }
 
 }  // namespace vkc::onnx

@@ -131,7 +131,7 @@ Outputs import_qlinear_matmul(Call& call) {
 
 constexpr std::string_view tap_limit = "Up to 65,793 weights for each output channel.";
 
-constexpr Operator rows[] = {
+constexpr Operator quantization_rows[] = {
     {"ConvInteger", 10, import_conv_integer, tap_limit},
     {"DequantizeLinear", 10, import_dequantize_linear},
     {"DynamicQuantizeLinear", 11, import_dynamic_quantize_linear},
@@ -143,6 +143,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators quantization_operators() { return rows; }
+Operators quantization_operators() { return quantization_rows; }
 
 }  // namespace vkc::onnx

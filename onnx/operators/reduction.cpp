@@ -44,7 +44,7 @@ Outputs arg_reduce(Call& call) {
 
 constexpr std::string_view known_axes = "`axes` must be known.";
 
-constexpr Operator rows[] = {
+constexpr Operator reduction_rows[] = {
     {"ArgMax", 1, arg_reduce<argmax>},
     {"ArgMin", 1, arg_reduce<argmin>},
     {"ReduceL1", 1, reduce<sum_of_magnitudes>, known_axes},
@@ -61,6 +61,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators reduction_operators() { return rows; }
+Operators reduction_operators() { return reduction_rows; }
 
 }  // namespace vkc::onnx

@@ -144,7 +144,7 @@ Outputs import_resize(Call& call) {
   return apply_resize(resize, x);
 }
 
-constexpr Operator rows[] = {
+constexpr Operator resize_rows[] = {
     {"Resize", 10, import_resize,
      "`scales`, `sizes` and `roi` must be known. Keeping the aspect ratio needs fixed sizes."},
     {"Upsample", 7, import_upsample, "`scales` must be known."},
@@ -152,6 +152,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators resize_operators() { return rows; }
+Operators resize_operators() { return resize_rows; }
 
 }  // namespace vkc::onnx

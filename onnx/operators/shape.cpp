@@ -110,7 +110,7 @@ Outputs import_space_to_depth(Call& call) {
   return reshape(transpose(blocks, {0, 3, 5, 1, 2, 4}), {x.dim(0), x.dim(1) * block * block, height, width});
 }
 
-constexpr Operator rows[] = {
+constexpr Operator shape_rows[] = {
     {"Concat", 4,
      [](Call& call) -> Outputs { return concat(call.inputs(), call.required<int64_t>("axis")); }},
     {"DepthToSpace", 1, import_depth_to_space},
@@ -131,6 +131,6 @@ constexpr Operator rows[] = {
 
 }  // namespace
 
-Operators shape_operators() { return rows; }
+Operators shape_operators() { return shape_rows; }
 
 }  // namespace vkc::onnx
