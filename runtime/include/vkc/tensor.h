@@ -25,8 +25,8 @@ class Tensor {
   static Result<Tensor> from_bytes(DType dtype, Shape shape, std::span<const std::byte> bytes);
 
   template <class T>
-  static Result<Tensor> from_values(Shape shape, const std::vector<T>& values) {
-    return from_bytes(dtype_of<T>(), std::move(shape), std::as_bytes(std::span(values)));
+  static Result<Tensor> from_values(const Shape& shape, const std::vector<T>& values) {
+    return from_bytes(dtype_of<T>(), shape, std::as_bytes(std::span(values)));
   }
 
   /// Uses `bytes` without a copy. They must be aligned for `dtype` and stay unchanged while the tensor
