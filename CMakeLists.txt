@@ -39,11 +39,11 @@ add_library(vkc::vkc ALIAS vkc_library)
 
 if(VKC_BUILD_TOOLS)
   add_subdirectory(onnx)
-  add_subdirectory(tools EXCLUDE_FROM_ALL)
+  add_subdirectory(tools)
 endif()
 
 if(VKC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench EXCLUDE_FROM_ALL)
+  add_subdirectory(bench)
 endif()
