@@ -137,7 +137,9 @@ def define_kernel(name: str, variants: list[Variant]) -> str:
     text, rows = f"std::span<const Kernel> {struct}::variants() {{\n", ""
     for i, variant in enumerate(variants):
         bindings = bindings_of(variant.reflection)
-        entries = ", ".join(f"{{Storage::{storage}, {json.dumps(writes)}}}" for _, storage, writes in bindings)
+        entries = ", ".join(
+            f"{{Storage::{storage}, {json.dumps(writes)}}}" for _, storage, writes in bindings
+        )
         text += f"  static constexpr std::uint32_t spirv_{i}[] = {{{','.join(map(str, variant.spirv))}}};\n"
         text += f"  static constexpr KernelBinding bindings_{i}[] = {{{entries}}};\n"
         rows += (

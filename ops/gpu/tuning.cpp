@@ -1,12 +1,47 @@
 #include "gpu/tuning.h"
 
 namespace vkc {
+namespace {
 
+/// A CPU runs a workgroup as a few SIMD vectors on one core: small groups waste less, barriers are dear, and
+/// a tile that spills still beats more loads.
+Tuning software(Storage planes, Storage weights, int conv_pixels, int conv_slices) {
+  return {.planes = planes,
+          .weights = weights,
+          .group_size = 16,
+          .max_team = 1,
+          .busy_invocations = 64,
+          .conv_pixels = conv_pixels,
+          .conv_slices = conv_slices,
+          .depthwise_x = 3,
+          .depthwise_y = 3,
+          .pool_rows = 4,
+          .pixel_slices = 8,
+          .matmul_rows = 8,
+          .matmul_quads = 2};
+}
+
+}  // namespace
+
+// The software rows are measured (docs/performance.md). The others follow what is published of each GPU's
+// registers and caches, and have not been timed.
 Tuning default_tuning(GpuFamily family) {
+  using enum Storage;
   switch (family) {
-    case GpuFamily::lavapipe_22: return {.planes = Storage::texel_buffer, .weights = Storage::texel_buffer};
-    default: return {};
+    // It loads from a storage buffer one word of one lane at a time, but fetches texels whole.
+    case GpuFamily::lavapipe_22: return software(texel_buffer, texel_buffer, 8, 2);
+    // It loads a uniform address once for all lanes, and pays a function call for each texel fetch.
+    case GpuFamily::lavapipe: return software(texel_buffer, uniform, 6, 4);
+    case GpuFamily::swiftshader: return software(buffer, buffer, 4, 4);
+    case GpuFamily::adreno: return {.planes = image, .weights = uniform, .conv_pixels = 4};
+    // Shared memory is no faster than global, and larger fp32 tiles spill.
+    case GpuFamily::mali: return {.max_team = 16};
+    case GpuFamily::nvidia:
+    case GpuFamily::amd: return {.busy_invocations = 32768, .conv_pixels = 4, .matmul_rows = 8};
+    case GpuFamily::intel:
+    case GpuFamily::generic: break;
   }
+  return {};
 }
 
 }  // namespace vkc

@@ -70,9 +70,13 @@ void add_tap(const Tile tile, const int image, const int tap, const ivec2 corner
         x[i] = mix(vec4(0.0), x[i], lessThan(ivec4(0, 1, 2, 3), ivec4(lanes)));
       }
     }
-    UNROLLED(s, TILE_SLICES) UNROLLED(lane, INPUT_LANES) {
-      const vec4 w = weight(first_weight + (slice * INPUT_LANES + lane) * TILE_SLICES + s);
-      UNROLLED(i, TILE_PIXELS) sums[i * TILE_SLICES + s] = fma(vec4(x[i][lane]), w, sums[i * TILE_SLICES + s]);
+    // Each sum takes its four products in a row, so where the tile spills it is reloaded only once.
+    UNROLLED(s, TILE_SLICES) {
+      vec4 w[INPUT_LANES];
+      UNROLLED(lane, INPUT_LANES) w[lane] = weight(first_weight + (slice * INPUT_LANES + lane) * TILE_SLICES + s);
+      UNROLLED(i, TILE_PIXELS) UNROLLED(lane, INPUT_LANES) {
+        sums[i * TILE_SLICES + s] = fma(vec4(x[i][lane]), w[lane], sums[i * TILE_SLICES + s]);
+      }
     }
   }
 }
