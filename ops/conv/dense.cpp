@@ -133,7 +133,11 @@ Packed source_in_groups(PlanBuilder& plan, GpuTensor& input, int64_t groups) {
 
 void lower_dense(GpuCall& call, ConvDirection direction, const Window& window, int64_t groups) {
   PlanBuilder& plan = call.plan;
-  if (call.input().is_empty()) return plan.fail(unsupported("its input is empty, but its output is not"));
+  if (call.input().is_empty()) {
+    const Shape& shape = call.output().shape;
+    call.output().view = reshaped_view_of(plan, call.input(2), {1, shape[1], 1, 1}).broadcast(shape);
+    return;
+  }
   const Extent out = Extent::of(call.output().shape);
   const Shape& weights = call.input(1).shape;
   const bool forward = direction == ConvDirection::forward;

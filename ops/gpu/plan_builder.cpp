@@ -33,7 +33,10 @@ void PlanBuilder::need_loop_iterations(int64_t count) {
 View PlanBuilder::allocate(const Shape& shape) { return allocate_with_guard(shape, guards_ ? 64 : 0); }
 View PlanBuilder::allocate_unguarded(const Shape& shape) { return allocate_with_guard(shape, 0); }
 Packed PlanBuilder::allocate(const Extent& extent) {
-  return allocate_planes(extent, guards_ && tuning_.planes != Storage::image ? 1 : 0);
+  // A guard is a whole plane, which the largest tensors leave no room for.
+  const bool room =
+      (extent.images * extent.slices() + 2) * extent.pixels() * texel_bytes <= max_binding_bytes();
+  return allocate_planes(extent, guards_ && room && tuning_.planes != Storage::image ? 1 : 0);
 }
 
 View PlanBuilder::allocate_with_guard(const Shape& shape, int64_t guard_words) {

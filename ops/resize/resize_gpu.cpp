@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "core/elements.h"
 #include "gpu/call.h"
 #include "resize/resize_taps.h"
 
@@ -54,12 +55,12 @@ void resize_planes(GpuCall& call, const ResizeTaps& rows, const ResizeTaps& colu
 }
 
 View resample_axis(PlanBuilder& plan, const View& source, size_t axis, const ResizeTaps& taps,
-                   double extrapolation) {
+                   uint32_t fill) {
   GpuWords table;
   for (size_t tap = 0; tap < taps.sources.size(); ++tap) {
     const bool outside = taps.outside[tap / taps.count];
     table.push_back(static_cast<uint32_t>(outside ? -1 : taps.sources[tap]));
-    table.push_back(float_word(!outside ? taps.weights[tap] : tap % taps.count == 0 ? extrapolation : 0));
+    table.push_back(outside ? fill : float_word(taps.weights[tap]));
   }
   Shape shape = source.shape;
   shape[axis] = std::ssize(taps.outside);
@@ -92,16 +93,11 @@ Status Resize::lower(GpuCall& call) const {
     resize_planes(call, taps[2], taps[3]);
     return {};
   }
+  VKC_ASSIGN(const Tensor fill, make_tensor(input.dtype, {}, Floats{extrapolation}));
   View view = contiguous_view_of(call.plan, input);
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
     if (taps[axis].is_identity(input.shape[axis])) continue;
-    if (taps[axis].count == 1 && !extrapolates(taps[axis])) {
-      view = pick_positions(call.plan, view, axis, taps[axis].sources);
-    } else if (is_float(input.dtype)) {
-      view = resample_axis(call.plan, view, axis, taps[axis], extrapolation);
-    } else {
-      return unsupported("the GPU extrapolates only floats, found {}; cast it first", name_of(input.dtype));
-    }
+    view = resample_axis(call.plan, view, axis, taps[axis], call.plan.words_of(fill)[0]);
   }
   call.output().view = view;
   return {};

@@ -26,6 +26,21 @@ VkBufferImageCopy copy_to_image(VkDeviceSize offset, const ImageExtent& extent) 
           .imageExtent = {static_cast<uint32_t>(extent.width), static_cast<uint32_t>(extent.height), 1}};
 }
 
+void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage image, VkImageLayout from,
+                       VkImageLayout to) {
+  const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                        .dstAccessMask = by_copies.accesses | by_kernels.accesses,
+                                        .oldLayout = from,
+                                        .newLayout = to,
+                                        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                        .image = image,
+                                        .subresourceRange = whole_image};
+  vulkan.vkCmdPipelineBarrier(commands, by_copies.stages, by_copies.stages | by_kernels.stages, 0, 0, nullptr,
+                              0, nullptr, 1, &barrier);
+}
+
 }  // namespace
 
 Result<PlanMemory> PlanMemory::create(GpuContext& context, const Plan& plan, bool staged) {
@@ -85,35 +100,26 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
   VKC_TRY(staging.flush());
 
   const auto record = [&](VkCommandBuffer commands) {
-    record_image_setup(commands);
+    for (const Owned<VkImage>& image : images_.images) {
+      record_transition(*vulkan_, commands, *image, VK_IMAGE_LAYOUT_UNDEFINED,
+                        VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+    }
     const VkBufferCopy all = {.size = static_cast<VkDeviceSize>(plan.constant_bytes)};
     if (all.size > 0) record_copies(commands, staging, constants_, {&all, 1});
     for (const auto& [resource, offset] : offsets) {
       if (!resource->image) continue;
       const VkBufferImageCopy region = copy_to_image(offset, *resource->image);
       vulkan_->vkCmdCopyBufferToImage(commands, staging.handle(), *images_.images[resource->place],
-                                      VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+                                      VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
+    }
+    for (const Owned<VkImage>& image : images_.images) {
+      record_transition(*vulkan_, commands, *image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                        VK_IMAGE_LAYOUT_GENERAL);
     }
     record_barrier(*vulkan_, commands, by_copies, by_kernels);
   };
   VKC_ASSIGN(const Commands commands, Commands::create(context, record));
   return commands.run_and_wait();
-}
-
-void PlanMemory::record_image_setup(VkCommandBuffer commands) const {
-  for (const Owned<VkImage>& image : images_.images) {
-    const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                          .dstAccessMask = by_copies.accesses | by_kernels.accesses,
-                                          .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
-                                          .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .image = *image,
-                                          .subresourceRange = whole_image};
-    vulkan_->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                                  by_copies.stages | by_kernels.stages, 0, 0, nullptr, 0, nullptr, 1,
-                                  &barrier);
-  }
 }
 
 void PlanMemory::record_copies(VkCommandBuffer commands, const Buffer& from, const Buffer& to,

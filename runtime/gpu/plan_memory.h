@@ -22,7 +22,6 @@ class PlanMemory {
 
  private:
   Status upload_constants(GpuContext& context, const Plan& plan) const;
-  void record_image_setup(VkCommandBuffer commands) const;
   void record_copies(VkCommandBuffer commands, const Buffer& from, const Buffer& to,
                      std::span<const VkBufferCopy> regions) const;
 
