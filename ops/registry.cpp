@@ -6,8 +6,10 @@
 #include "conv_transpose/conv_transpose.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "cumulate/cumulate.h"
 #include "dim_value/dim_value.h"
 #include "gather/gather.h"
+#include "gather_elements/gather_elements.h"
 #include "iota/iota.h"
 #include "map/map.h"
 #include "matmul/matmul.h"
@@ -16,8 +18,10 @@
 #include "reduce/reduce.h"
 #include "reshape/reshape.h"
 #include "resize/resize.h"
+#include "scatter/scatter.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
+#include "top_k/top_k.h"
 #include "transpose/transpose.h"
 
 namespace vkc {
@@ -45,8 +49,10 @@ constexpr std::array entries = {
     entry<op::Concat>,
     entry<op::Conv>,
     entry<op::ConvTranspose>,
+    entry<op::Cumulate>,
     entry<op::DimValue>,
     entry<op::Gather>,
+    entry<op::GatherElements>,
     entry<op::Iota>,
     entry<op::Map>,
     entry<op::MatMul>,
@@ -55,8 +61,10 @@ constexpr std::array entries = {
     entry<op::Reduce>,
     entry<op::Reshape>,
     entry<op::Resize>,
+    entry<op::Scatter>,
     entry<op::Slice>,
     entry<op::Softmax>,
+    entry<op::TopK>,
     entry<op::Transpose>,
 };
 // clang-format on

@@ -1,7 +1,6 @@
 #include "broadcast/broadcast.h"
-#include "builder/arguments.h"
+#include "builder/indices.h"
 #include "concat/concat.h"
-#include "core/elements.h"
 #include "dim_value/dim_value.h"
 #include "gather/gather.h"
 #include "iota/iota.h"
@@ -52,16 +51,6 @@ Dim clamp_bound(const Dim& bound, const Dim& size, const Dim& low, const Dim& hi
   if (bound.is_static() && bound.value() <= -max_elements) return low;
   if (bound == size) return high;
   return min(max(bound + is_negative(bound) * size, low), high);
-}
-
-Status check_constant_indices(const Value& indices, const Dim& size) {
-  const std::optional<Tensor> constant = indices.constant();
-  if (!constant || !size.is_static()) return {};
-  for (const int64_t index : to_ints(*constant)) {
-    if (index >= -size.value() && index < size.value()) continue;
-    return invalid("index {} is out of range for an axis of size {}", index, size.value());
-  }
-  return {};
 }
 
 Status check_entry_per_axis(std::string_view name, const Dims& entries, const Value& x) {

@@ -1,5 +1,6 @@
 #include "arg_reduce/arg_reduce.h"
 #include "builder/arguments.h"
+#include "cumulate/cumulate.h"
 #include "matmul/matmul.h"
 #include "reduce/reduce.h"
 #include "softmax/softmax.h"
@@ -20,6 +21,12 @@ Value arg_reduce(std::string_view call, op::ArgReduce::Kind kind, const Value& x
   VKC_ASSIGN_OR_REFUSE(x, call, axis, resolve_axis(axis, x.rank()));
   const Value result = apply(op::ArgReduce{kind, axis, options.last_of_ties, options.index_type}, {x});
   return options.keep_axis ? result : squeeze(result, {axis});
+}
+
+Value cumulate(std::string_view call, op::Cumulate::Kind kind, const Value& x, int64_t axis,
+               const CumulateOptions& options) {
+  VKC_ASSIGN_OR_REFUSE(x, call, axis, resolve_axis(axis, x.rank()));
+  return apply(op::Cumulate{kind, axis, options.exclusive, options.reverse}, {x});
 }
 
 Value normalised_exponential(std::string_view call, const Value& x, int64_t axis, bool logarithm) {
@@ -62,6 +69,14 @@ Value argmax(const Value& x, int64_t axis, const ArgOptions& options) {
 
 Value argmin(const Value& x, int64_t axis, const ArgOptions& options) {
   return arg_reduce("argmin", op::ArgReduce::Kind::min, x, axis, options);
+}
+
+Value cumsum(const Value& x, int64_t axis, const CumulateOptions& options) {
+  return cumulate("cumsum", op::Cumulate::Kind::sum, x, axis, options);
+}
+
+Value cumprod(const Value& x, int64_t axis, const CumulateOptions& options) {
+  return cumulate("cumprod", op::Cumulate::Kind::product, x, axis, options);
 }
 
 Value softmax(const Value& x, int64_t axis) { return normalised_exponential("softmax", x, axis, false); }

@@ -44,9 +44,18 @@ Outputs arg_reduce(Call& call) {
 
 constexpr std::string_view known_axes = "`axes` must be known.";
 
+template <Value (*function)(const Value&, int64_t, const CumulateOptions&)>
+Outputs import_cumulation(Call& call) {
+  const Ints axis = call.ints_of(call.input(1), "axis");
+  if (axis.size() != 1) return invalid("expected one axis, found {}", to_list(axis));
+  return function(call.input(0), axis[0], {call.flag("exclusive"), call.flag("reverse")});
+}
+
 constexpr Operator reduction_rows[] = {
     {"ArgMax", 1, arg_reduce<argmax>},
     {"ArgMin", 1, arg_reduce<argmin>},
+    {"CumProd", 26, import_cumulation<cumprod>, "`axis` must be known."},
+    {"CumSum", 11, import_cumulation<cumsum>, "`axis` must be known."},
     {"ReduceL1", 1, reduce<sum_of_magnitudes>, known_axes},
     {"ReduceL2", 1, reduce<norm>, known_axes},
     {"ReduceLogSum", 1, reduce<log_sum>, known_axes},

@@ -21,6 +21,7 @@ const std::map<std::string_view, const Operator*>& operators_by_name() {
              quantization_operators(),
              reduction_operators(),
              resize_operators(),
+             selection_operators(),
              shape_operators(),
          }) {
       for (const Operator& row : family) rows.emplace(row.name, &row);

@@ -28,6 +28,7 @@ Operators pooling_operators();
 Operators quantization_operators();
 Operators reduction_operators();
 Operators resize_operators();
+Operators selection_operators();
 Operators shape_operators();
 
 /// The row for an operator at an opset, or an error with a way out.

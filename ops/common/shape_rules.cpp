@@ -53,6 +53,17 @@ Status check_rank(std::string_view role, const TensorType& type, size_t rank) {
   return invalid("expected {} of rank {}, found shape {}", role, rank, to_string(type.dims));
 }
 
+Status check_integer(std::string_view role, const TensorType& type) {
+  if (is_integer(type.dtype)) return {};
+  return invalid("expected integer {}, found {}", role, to_string(type));
+}
+
+Status check_shape(std::string_view role, const TensorType& type, const Dims& dims) {
+  const auto may_agree = [](const Dim& a, const Dim& b) { return !differ(a, b); };
+  if (std::equal(dims.begin(), dims.end(), type.dims.begin(), type.dims.end(), may_agree)) return {};
+  return invalid("expected {} of shape {}, found {}", role, to_string(dims), to_string(type.dims));
+}
+
 Status check_axis(int64_t axis, const TensorType& type) {
   if (axis >= 0 && axis < std::ssize(type.dims)) return {};
   return invalid("axis {} is out of range for shape {}", axis, to_string(type.dims));

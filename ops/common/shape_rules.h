@@ -11,6 +11,8 @@ Status check_same_dtype(TypeSpan inputs);
 Status check_same_rank(TypeSpan inputs);
 Status check_float(const TensorType& type);
 Status check_rank(std::string_view role, const TensorType& type, size_t rank);
+Status check_integer(std::string_view role, const TensorType& type);
+Status check_shape(std::string_view role, const TensorType& type, const Dims& dims);
 Status check_axis(int64_t axis, const TensorType& type);
 /// That the attribute `name`, of `length` entries, has one for each axis of `type`.
 Status check_per_axis(std::string_view name, size_t length, const TensorType& type);

@@ -11,11 +11,6 @@ using Kind = op::Reduce::Kind;
 /// Longer runs would lose precision, and would come near lavapipe's limit on loops.
 constexpr int64_t most_per_invocation = 4096;
 
-/// As shaders/reduce/combine.glsl numbers them.
-int32_t kind_code(Kind kind) {
-  return kind == Kind::product ? 1 : kind == Kind::max ? 2 : kind == Kind::min ? 3 : 0;
-}
-
 bool reduce_planes(GpuCall& call, Kind kind) {
   GpuTensor& input = call.input();
   if (!input.packed) return false;
@@ -42,6 +37,17 @@ bool reduce_planes(GpuCall& call, Kind kind) {
 }
 
 }  // namespace
+
+int32_t kind_code(Kind kind) {
+  return kind == Kind::product ? 1 : kind == Kind::max ? 2 : kind == Kind::min ? 3 : 0;
+}
+
+View wrapped_to(PlanBuilder& plan, const View& words, DType dtype) {
+  if (!is_integer(dtype)) return words;
+  GpuTensor wrapped =
+      apply_map(plan, {ScalarOp::cast, dtype}, {tensor_of(is_signed_integer(dtype) ? i32 : u32, words)});
+  return view_of(plan, wrapped);
+}
 
 int32_t team_size(const Tuning& tuning, int64_t rows, int64_t length, bool contiguous) {
   constexpr int64_t least_per_member = 16;

@@ -6,6 +6,11 @@
 
 namespace vkc {
 
+/// As shaders/reduce/combine.glsl numbers them.
+int32_t kind_code(op::Reduce::Kind kind);
+/// Cuts integers that were combined as 32-bit words to the size of `dtype`; floats stay as they are.
+View wrapped_to(PlanBuilder& plan, const View& words, DType dtype);
+
 /// How many invocations share each of `rows` rows of `length`.
 int32_t team_size(const Tuning& tuning, int64_t rows, int64_t length, bool contiguous);
 

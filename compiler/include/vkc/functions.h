@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vkc/functions/elementwise.h"
+#include "vkc/functions/indexing.h"
 #include "vkc/functions/layers.h"
 #include "vkc/functions/layout.h"
 #include "vkc/functions/reductions.h"

@@ -22,6 +22,15 @@ struct ArgOptions {
 Value argmax(const Value& x, std::int64_t axis, const ArgOptions& options = {});
 Value argmin(const Value& x, std::int64_t axis, const ArgOptions& options = {});
 
+struct CumulateOptions {
+  /// Each result leaves out its own element.
+  bool exclusive = false;
+  /// From the end of the axis toward its start.
+  bool reverse = false;
+};
+Value cumsum(const Value& x, std::int64_t axis, const CumulateOptions& options = {});
+Value cumprod(const Value& x, std::int64_t axis, const CumulateOptions& options = {});
+
 Value softmax(const Value& x, std::int64_t axis);
 Value log_softmax(const Value& x, std::int64_t axis);
 
