@@ -20,6 +20,8 @@ endfunction()
 
 vkc_add_tests(builder)
 vkc_add_tests(compiler)
+vkc_add_tests(ops)
+vkc_add_tests(runtime)
 
 if(VKC_BUILD_TOOLS)
   vkc_add_tests(tools vkc_tools vkc_tools_private)
@@ -29,4 +31,3 @@ if(VKC_BUILD_TOOLS)
     VKC_OPERATORS_PAGE="${PROJECT_SOURCE_DIR}/docs/operators.md"
     VKC_FRESH_OPERATORS_PAGE="${PROJECT_BINARY_DIR}/operators.md")
 endif()
-vkc_add_tests(ops)

@@ -1,6 +1,8 @@
+#include <cstring>
 #include <unordered_map>
 
 #include "broadcast/broadcast.h"
+#include "common/reference.h"
 #include "common/shape_rules.h"
 #include "concat/concat.h"
 #include "map/map.h"
@@ -95,6 +97,44 @@ Value drop_broadcasts(const Site& site) {
   return dropped ? apply_merged(origins, site.node.op, inputs) : Value();
 }
 
+/// Cuts each axis along which `tensor` only repeats itself to size 1.
+Tensor without_repeats(Tensor tensor) {
+  for (size_t axis = 0; axis < tensor.shape().size(); ++axis) {
+    if (tensor.shape()[axis] <= 1 || tensor.size() == 0) continue;
+    const AxisSplit split = split_at(tensor.shape(), static_cast<int64_t>(axis));
+    const size_t row = split.inner * size_of(tensor.dtype());
+    const size_t block = split.length * row;
+    bool repeats = true;
+    for (auto at = tensor.bytes().begin(); repeats && at != tensor.bytes().end();
+         at += static_cast<int64_t>(block)) {
+      repeats = std::memcmp(&*at, &*at + row, block - row) == 0;
+    }
+    if (!repeats) continue;
+    if (Result<Tensor> first = pick_along(tensor, static_cast<int64_t>(axis), {0}))
+      tensor = *std::move(first);
+  }
+  return tensor;
+}
+
+/// Exporters expand per-channel constants to full size, which costs memory and keeps them out of epilogues.
+Value shrink_constants(const Site& site) {
+  const auto has_full_size = [&](const Value& input) {
+    return !input.constant() && input.dims() == site.type.dims;
+  };
+  if (std::none_of(site.inputs.begin(), site.inputs.end(), has_full_size)) return {};
+  Values inputs = site.inputs;
+  bool shrunk = false;
+  for (Value& input : inputs) {
+    const std::optional<Tensor> constant = input.constant();
+    if (!constant) continue;
+    Tensor smaller = without_repeats(*constant);
+    if (smaller.size() == constant->size()) continue;
+    input = Builder::of(input).constant(std::move(smaller));
+    shrunk = true;
+  }
+  return shrunk ? vkc::apply(site.node.op, inputs) : Value();
+}
+
 Value simplified(const Site& site) {
   const Primitive& op = site.node.op;
   if (Value same = unchanged(op, site.inputs, site.type); same.valid()) return same;
@@ -102,8 +142,9 @@ Value simplified(const Site& site) {
   if (const auto* slice = op.as<op::Slice>()) return merge_slices(site, *slice);
   if (const auto* concat = op.as<op::Concat>()) return drop_empty_parts(site, *concat);
   if (const auto* map = op.as<op::Map>()) {
-    const Value same = drop_factor_of_one(site, map->operation);
-    return same.valid() ? same : drop_broadcasts(site);
+    if (Value same = drop_factor_of_one(site, map->operation); same.valid()) return same;
+    if (Value direct = drop_broadcasts(site); direct.valid()) return direct;
+    return shrink_constants(site);
   }
   return {};
 }

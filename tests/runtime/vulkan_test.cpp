@@ -1,0 +1,95 @@
+#include <doctest/doctest.h>
+
+#include <thread>
+
+#include "core/elements.h"
+#include "gpu/executable.h"
+#include "lower/lower.h"
+#include "model/model_access.h"
+#include "support/compare.h"
+#include "support/example.h"
+#include "support/vulkan_check.h"
+#include "vkc/functions.h"
+
+namespace vkc {
+namespace {
+
+/// "y" = 2 * "x" + 1, for any length.
+Model affine(DType dtype) {
+  Builder b;
+  b.output("y", b.input("x", dtype, {Dim::symbol("n")}) * 2 + 1);
+  return must(compile(b));
+}
+
+Tensor run_on(Session& session, const Tensor& x) {
+  must(session.set_input("x", x));
+  must(session.run());
+  return must(session.output("y"));
+}
+
+TEST_CASE("a session keeps the plan of a size that it has seen, and outlives its model") {
+  Session session = must(affine(f32).create_session(validated_device()));
+  const Tensor first = run_on(session, tensor_of(f32, {2}, {1, 2}));
+  const Plan* plan = SessionAccess::engine(session).plan();
+  CHECK(mismatch(run_on(session, tensor_of(f32, {3}, {0, 5, -1})), tensor_of(f32, {3}, {1, 11, -1})) == "");
+  CHECK(SessionAccess::engine(session).plan() != plan);
+  CHECK(mismatch(run_on(session, tensor_of(f32, {2}, {3, 4})), tensor_of(f32, {2}, {7, 9})) == "");
+  CHECK(SessionAccess::engine(session).plan() == plan);
+  CHECK(mismatch(first, tensor_of(f32, {2}, {3, 5})) == "");
+}
+
+TEST_CASE("an int64 input that does not fit 32 bits is refused, and the session goes on") {
+  Session session = must(affine(i64).create_session(validated_device()));
+  must(session.set_input("x", tensor_of(i64, {1}, {0x1p40})));
+  CHECK(session.run().message().starts_with("input \"x\": the int64 value 1099511627776 does not fit"));
+  CHECK(mismatch(run_on(session, tensor_of(i64, {1}, {-4})), tensor_of(i64, {1}, {-7})) == "");
+}
+
+TEST_CASE("sessions on two threads share one device") {
+  const Model model = affine(f32);
+  const Device& device = validated_device();
+  std::array<Tensor, 2> results;
+  const auto work = [&](int index) {
+    Session session = must(model.create_session(device));
+    for (int64_t size = 8; size > 0; --size)
+      results[index] = run_on(session, tensor_of(f32, {size}, Floats(size, index)));
+  };
+  std::thread other(work, 1);
+  work(0);
+  other.join();
+  CHECK(mismatch(results[0], tensor_of(f32, {1}, {1})) == "");
+  CHECK(mismatch(results[1], tensor_of(f32, {1}, {3})) == "");
+}
+
+TEST_CASE("synchronisation validation is on: it reports a plan without its barriers") {
+  std::string messages;
+  const Device device =
+      must(Device::create({.on_validation_message = [&](std::string_view text) { messages += text; }}));
+  Example e;
+  e.output(e.conv(e.input({1, 4, 3, 3}), 4));
+  Plan plan = must(lower(e.graph(), {}));
+  for (Dispatch& dispatch : plan.dispatches) dispatch.barrier_before = false;
+  must(Executable::create(GpuContext::of(device), std::move(plan)));
+  CHECK(messages.find("SYNC-HAZARD") != std::string::npos);
+}
+
+TEST_CASE("ArgMax reads an input above the binding limit in windows") {
+  for (const Shape& shape : {Shape{37, 50, 3}, Shape{2, 301, 7}, Shape{1, 5000, 1}}) {
+    for (const bool last : {false, true}) {
+      INFO(to_string(shape), " last of ties: ", last);
+      Example e;
+      e.output(argmax(e.input(shape, {.low = -9, .high = 9, .whole = true}), 1, {.last_of_ties = last}));
+      Plan plan = must(lower(e.graph(), {.device = {.max_buffer_bytes = 4096}}));
+      CHECK(plan.dispatches.size() > 3);
+      const auto executable = must(Executable::create(GpuContext::of(validated_device()), std::move(plan)));
+      must(to_gpu_words(e.inputs()[0], executable->words(executable->plan().inputs[0])));
+      must(executable->run());
+      Tensor got = must(Tensor::zeros(i32, {shape[0], shape[2]}));
+      from_gpu_words(executable->words(executable->plan().outputs[0]), got);
+      CHECK(mismatch(got, run_on_cpu(e.graph(), e.inputs())[0]) == "");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace vkc
