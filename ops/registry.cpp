@@ -10,14 +10,17 @@
 #include "dim_value/dim_value.h"
 #include "gather/gather.h"
 #include "gather_elements/gather_elements.h"
+#include "grid_sample/grid_sample.h"
 #include "iota/iota.h"
 #include "map/map.h"
 #include "matmul/matmul.h"
 #include "pad/pad.h"
 #include "pool/pool.h"
+#include "recurrent/recurrent.h"
 #include "reduce/reduce.h"
 #include "reshape/reshape.h"
 #include "resize/resize.h"
+#include "roi_align/roi_align.h"
 #include "scatter/scatter.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
@@ -53,14 +56,17 @@ constexpr std::array entries = {
     entry<op::DimValue>,
     entry<op::Gather>,
     entry<op::GatherElements>,
+    entry<op::GridSample>,
     entry<op::Iota>,
     entry<op::Map>,
     entry<op::MatMul>,
     entry<op::Pad>,
     entry<op::Pool>,
+    entry<op::Recurrent>,
     entry<op::Reduce>,
     entry<op::Reshape>,
     entry<op::Resize>,
+    entry<op::RoiAlign>,
     entry<op::Scatter>,
     entry<op::Slice>,
     entry<op::Softmax>,

@@ -20,14 +20,17 @@ Operators activation_operators();
 Operators attention_operators();
 Operators convolution_operators();
 Operators elementwise_operators();
+Operators fourier_operators();
 Operators generator_operators();
 Operators indexing_operators();
 Operators matrix_operators();
 Operators normalization_operators();
 Operators pooling_operators();
 Operators quantization_operators();
+Operators recurrent_operators();
 Operators reduction_operators();
 Operators resize_operators();
+Operators sampling_operators();
 Operators selection_operators();
 Operators shape_operators();
 

@@ -51,6 +51,31 @@ TEST_CASE("functions give what NumPy gives") {
        {3, 2},
        {0, 1, 2, 3, 4, 5}},
       {"move_axis", [](const Value& x) { return move_axis(x, -1, 0); }, {3, 2}, {0, 3, 1, 4, 2, 5}},
+      {"cumsum",
+       [](const Value& x) { return cumsum(x, -1, {.reverse = true}); },
+       {2, 3},
+       {3, 3, 2, 12, 9, 5}},
+      {"top_k", [](const Value& x) { return top_k(x, 2, -1).values; }, {2, 2}, {2, 1, 5, 4}},
+      {"take_along_axis with fewer columns",
+       [](const Value& x) {
+         return take_along_axis(x, constant(x, {1, 2}, {-1, 0}, i32), 0);
+       },
+       {1, 2},
+       {3, 1}},
+      {"put_along_axis twice in one place",
+       [](const Value& x) {
+         return put_along_axis(x, constant(x, {1, 2}, {-1, 2}, i32), constant(x, {1, 2}, {10, 20}), 1,
+                               ScatterMode::sum);
+       },
+       {2, 3},
+       {0, 1, 32, 3, 4, 5}},
+      {"roi_align",
+       [](const Value& x) {
+         return roi_align(unsqueeze(x, {0, 1}), constant(x, {1, 4}, {0, 0, 6, 4}), constant(x, {1}, {0}, i32),
+                          1, 3, {.scale = 0.5});
+       },
+       {1, 1, 1, 3},
+       {1.5, 2.5, 3.5}},
       {"flip", [](const Value& x) { return flip(x, -1); }, {2, 3}, {2, 1, 0, 5, 4, 3}},
       {"tile",
        [](const Value& x) {

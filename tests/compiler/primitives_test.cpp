@@ -7,18 +7,25 @@
 #include "concat/concat.h"
 #include "conv/conv.h"
 #include "conv_transpose/conv_transpose.h"
+#include "cumulate/cumulate.h"
 #include "dim_value/dim_value.h"
 #include "gather/gather.h"
+#include "gather_elements/gather_elements.h"
+#include "grid_sample/grid_sample.h"
 #include "iota/iota.h"
 #include "map/map.h"
 #include "matmul/matmul.h"
 #include "pad/pad.h"
 #include "pool/pool.h"
+#include "recurrent/recurrent.h"
 #include "reduce/reduce.h"
 #include "reshape/reshape.h"
 #include "resize/resize.h"
+#include "roi_align/roi_align.h"
+#include "scatter/scatter.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
+#include "top_k/top_k.h"
 #include "transpose/transpose.h"
 
 namespace vkc {
@@ -89,6 +96,23 @@ TEST_CASE("shape rules say what they expected and what they found") {
   refuses(Resize{.sizes = {4}, .coordinates = Resize::Coordinates::tf_crop_and_resize}, {floats({2})}, "roi");
   refuses(op::Iota{3, boolean}, {}, "found bool");
   refuses(op::DimValue{}, {matrix}, "expected 0 inputs");
+}
+
+TEST_CASE("primitives that index by data refuse shapes that would take them out of bounds") {
+  const TensorType matrix = floats({2, 3});
+  const TensorType image = floats({1, 4, 5, 5});
+  const TensorType pair = {i64, {2}};
+  check_refused(op::TopK{4, 1}.infer(Types{matrix}), "k is 4, but axis 1 of shape 2x3 has fewer");
+  check_refused(op::Cumulate{.axis = 2}.infer(Types{matrix}), "axis 2 is out of range");
+  check_refused(op::GatherElements{0}.infer(Types{matrix, {i32, {5, 4}}}), "indices of shape 5x3, found 5x4");
+  check_refused(op::Scatter{}.infer(Types{matrix, pair, floats({1, 3})}), "updates of shape 2x3, found 1x3");
+  check_refused(op::GridSample{}.infer(Types{image, floats({2, 6, 6, 3})}), "a grid of shape 1x6x6x2");
+  check_refused(op::GridSample{}.infer(Types{floats({1, 1, 0}), floats({1, 2, 1})}), "no pixels");
+  check_refused(op::RoiAlign{}.infer(Types{image, floats({3, 4}), pair}),
+                "image numbers of shape 3, found 2");
+  check_refused(op::Recurrent{op::Recurrent::Cell::plain}.infer(
+                    Types{floats({5, 2, 1, 3}), floats({1, 3, 3}), pair, floats({1, 2, 3})}),
+                "weights of shape 1x3x4, found 1x3x3");
 }
 
 TEST_CASE("symbolic sizes broadcast to a number if there is one, and else to the larger") {

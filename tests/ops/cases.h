@@ -42,13 +42,19 @@ inline constexpr int64_t past_workgroup_limit = 17'000'003;
 void add_arg_reduce_cases(Cases& cases);
 void add_conv_cases(Cases& cases);
 void add_conv_transpose_cases(Cases& cases);
+void add_cumulate_cases(Cases& cases);
+void add_grid_sample_cases(Cases& cases);
+void add_indexing_cases(Cases& cases);
 void add_layout_cases(Cases& cases);
 void add_map_cases(Cases& cases);
 void add_matmul_cases(Cases& cases);
 void add_movement_cases(Cases& cases);
 void add_pool_cases(Cases& cases);
+void add_recurrent_cases(Cases& cases);
 void add_reduce_cases(Cases& cases);
 void add_resize_cases(Cases& cases);
+void add_roi_align_cases(Cases& cases);
 void add_softmax_cases(Cases& cases);
+void add_top_k_cases(Cases& cases);
 
 }  // namespace vkc

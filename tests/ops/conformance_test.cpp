@@ -71,12 +71,18 @@ void check_group(void (*add_cases)(Cases&)) {
 TEST_CASE("ArgReduce matches the CPU reference") { check_group(add_arg_reduce_cases); }
 TEST_CASE("Conv matches the CPU reference") { check_group(add_conv_cases); }
 TEST_CASE("ConvTranspose matches the CPU reference") { check_group(add_conv_transpose_cases); }
+TEST_CASE("Cumulate matches the CPU reference") { check_group(add_cumulate_cases); }
+TEST_CASE("GatherElements and Scatter match the CPU reference") { check_group(add_indexing_cases); }
+TEST_CASE("GridSample matches the CPU reference") { check_group(add_grid_sample_cases); }
 TEST_CASE("Map matches the CPU reference") { check_group(add_map_cases); }
 TEST_CASE("MatMul matches the CPU reference") { check_group(add_matmul_cases); }
 TEST_CASE("Pool matches the CPU reference") { check_group(add_pool_cases); }
+TEST_CASE("Recurrent matches the CPU reference") { check_group(add_recurrent_cases); }
 TEST_CASE("Reduce matches the CPU reference") { check_group(add_reduce_cases); }
 TEST_CASE("Resize matches the CPU reference") { check_group(add_resize_cases); }
+TEST_CASE("RoiAlign matches the CPU reference") { check_group(add_roi_align_cases); }
 TEST_CASE("Softmax matches the CPU reference") { check_group(add_softmax_cases); }
+TEST_CASE("TopK matches the CPU reference") { check_group(add_top_k_cases); }
 TEST_CASE("data movement matches the CPU reference") { check_group(add_movement_cases); }
 TEST_CASE("layouts between convolutions match the CPU reference") { check_group(add_layout_cases); }
 

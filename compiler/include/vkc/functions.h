@@ -7,3 +7,4 @@
 #include "vkc/functions/layers.h"
 #include "vkc/functions/layout.h"
 #include "vkc/functions/reductions.h"
+#include "vkc/functions/sampling.h"
