@@ -137,12 +137,16 @@ std::optional<Ints> Call::ints_attribute_or_input(std::string_view name, size_t 
 }
 
 void Call::check_all_read() {
+  Words unread;
   for (const auto& [name, value] : attributes_) {
-    if (read_attributes_.contains(name)) continue;
+    if (!read_attributes_.contains(name)) unread.push_back(in_quotes(name));
+  }
+  if (!unread.empty()) {
+    const std::string others = join({unread.begin() + 1, unread.end()});
     fail(
         unsupported("attribute {} is unknown or unsupported at opset {}, and ignoring it could change the "
-                    "result; export the model without it",
-                    in_quotes(name), opset_));
+                    "result; export the model without it{}",
+                    unread[0], opset_, others.empty() ? "" : ", and without " + others));
   }
   for (size_t index = 0; index < inputs_.size(); ++index) {
     if (!inputs_[index] || read_inputs_.contains(index)) continue;

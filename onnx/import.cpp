@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "graph_importer.h"
 #include "session/signature.h"
+#include "survey.h"
 
 namespace vkc {
 namespace {
@@ -56,15 +57,20 @@ Result<std::vector<TensorInfo>> resolve_inputs(const ModelFile& file, const Onnx
   return inputs;
 }
 
-Result<Model> build(const ModelFile& file, const OnnxOptions& options, Words& wanted_inputs) {
+Result<onnx::Scope> declare_inputs(const ModelFile& file, const OnnxOptions& options, Builder& builder) {
   VKC_ASSIGN(const std::vector<TensorInfo> inputs, resolve_inputs(file, options));
-  Builder builder;
   onnx::Scope scope{.opset = file.opset};
   for (const auto& [name, type] : inputs) {
     scope.values[name] = options.constants.contains(name) ? builder.constant(options.constants.at(name))
                                                           : builder.input(name, type.dtype, type.dims);
   }
   VKC_TRY(builder.status());
+  return scope;
+}
+
+Result<Model> build(const ModelFile& file, const OnnxOptions& options, Words& wanted_inputs) {
+  Builder builder;
+  VKC_ASSIGN(onnx::Scope scope, declare_inputs(file, options, builder));
   onnx::GraphImporter importer(file, builder);
   const onnx::Values outputs = importer.import_graph(file.graph, scope);
   wanted_inputs = importer.wanted_inputs();
@@ -84,16 +90,45 @@ Result<FrozenImport> build_freezing(const ModelFile& file, std::span<const Tenso
     if (!input.dims) options.shapes[input.name] = values[names.size()].shape();
     names.push_back(input.name);
   }
+  Words operators;
+  for (const onnx::FileNode& node : file.graph.nodes) operators.push_back(node.op.type);
   for (Words frozen;;) {
     Words wanted;
     Result<Model> model = build(file, options, wanted);
-    if (model) return FrozenImport{*std::move(model), std::move(names), std::move(frozen)};
+    if (model)
+      return FrozenImport{*std::move(model), std::move(names), std::move(frozen), std::move(operators)};
     if (wanted.empty()) return model.status();
     for (const std::string& name : wanted) {
       options.constants[name] = values[std::find(names.begin(), names.end(), name) - names.begin()];
       frozen.push_back(name);
     }
   }
+}
+
+Result<Survey> survey_file(const ModelFile& file, OnnxOptions options) {
+  Words wanted_inputs;
+  Result<Model> whole = build(file, options, wanted_inputs);
+  if (whole) return Survey{.model = *std::move(whole)};
+
+  Survey survey;
+  ModelFile declarable = {{file.graph.inputs, file.graph.initializers}, file.opset};
+  for (const FileInput& input : real_inputs(file)) {
+    const Status declared = declared_input(input, options).status();
+    if (declared) continue;
+    survey.problems.push_back(declared.message());
+    std::erase_if(declarable.graph.inputs, [&](const FileInput& other) { return other.name == input.name; });
+    options.shapes.erase(input.name);
+    options.constants.erase(input.name);
+  }
+  Builder builder;
+  VKC_ASSIGN(onnx::Scope scope, declare_inputs(declarable, options, builder));
+  onnx::survey_graph(file, builder, scope, survey);
+  if (survey.problems.empty()) {
+    survey.problems.push_back(whole.status().message());
+  } else if (Result<Model> part = compile(builder)) {
+    survey.model = *std::move(part);
+  }
+  return survey;
 }
 
 }  // namespace
@@ -111,6 +146,13 @@ Result<FrozenImport> import_freezing_structure(const std::filesystem::path& path
   return without_exceptions([&]() -> Result<FrozenImport> {
     VKC_ASSIGN(const ModelFile file, onnx::read_model_file(path));
     return build_freezing(file, inputs).with_context(display(path));
+  });
+}
+
+Result<Survey> survey_onnx(const std::filesystem::path& path, const OnnxOptions& options) {
+  return without_exceptions([&]() -> Result<Survey> {
+    VKC_ASSIGN(const ModelFile file, onnx::read_model_file(path));
+    return survey_file(file, options).with_context(display(path));
   });
 }
 

@@ -9,8 +9,6 @@
 namespace vkc::onnx {
 namespace {
 
-Words names_read_by(const FileNode& node);
-
 /// The names that a subgraph takes from the graphs around it.
 Words captured_names(const FileGraph& graph) {
   Words names = graph.outputs;
@@ -25,6 +23,8 @@ Words captured_names(const FileGraph& graph) {
   return names;
 }
 
+}  // namespace
+
 Words names_read_by(const FileNode& node) {
   Words names = node.inputs;
   for (const auto& [name, attribute] : node.attributes) {
@@ -34,8 +34,6 @@ Words names_read_by(const FileNode& node) {
   }
   return names;
 }
-
-}  // namespace
 
 const std::string& label_of(const FileNode& node) {
   const auto named =

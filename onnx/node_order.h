@@ -9,6 +9,9 @@ std::string origin_of(const FileNode& node, const std::string& prefix);
 /// Its name, or else its first output's.
 const std::string& label_of(const FileNode& node);
 
+/// Its inputs, and the tensors that its subgraphs take from around it.
+Words names_read_by(const FileNode& node);
+
 /// The nodes in an order that can be run, which is the file's if that can. Refuses a cycle.
 Result<std::vector<const FileNode*>> sorted_nodes(const FileGraph& graph);
 

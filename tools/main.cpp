@@ -161,14 +161,31 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options) {
   return &command;
 }
 
+CLI::App* add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App& command = *app.add_subcommand("check", "List every reason why a model will not run");
+  add_model(command, options.model);
+  command.add_option("--profile", options.profile, "Judge by these limits, not by the device at hand")
+      ->check(CLI::IsMember({"android-baseline"}));
+  return &command;
+}
+
+CLI::App* add_compare(CLI::App& app, CompareOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("compare", "Find the first node where Vulkan and the CPU reference part");
+  add_model(command, options.model);
+  add_inputs(command, options.inputs);
+  return &command;
+}
+
 ExitStatus report_usage(const CLI::App& app, const CLI::ParseError& error) {
   if (error.get_exit_code() == 0) {
     app.exit(error);  // Prints the help or the version.
     return done;
   }
   const std::vector<CLI::App*> chosen = app.get_subcommands();
-  const std::string reason =
-      chosen.empty() ? "expected compile, run, test, bench, inspect or devices" : error.what();
+  const std::string reason = chosen.empty()
+                                 ? "expected compile, run, test, bench, inspect, check, compare or devices"
+                                 : error.what();
   fmt::print(stderr, "vkc: {}; see vkc {}--help\n", printable(reason),
              chosen.empty() ? "" : chosen[0]->get_name() + " ");
   return wrong_usage;
@@ -182,6 +199,8 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
   RunOptions run_options;
   TestOptions test_options;
   BenchOptions bench_options;
+  CheckOptions check_options;
+  CompareOptions compare_options;
   ModelOptions inspect_options;
   BackendOptions backend_options;
   CLI::App* compile = add_compile(app, compile_options);
@@ -191,7 +210,9 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
   for (CLI::App* command : {run, test, bench}) add_backend(*command, backend_options);
   CLI::App* inspect = app.add_subcommand("inspect", "Show a model's operators, dispatches and memory");
   add_model(*inspect, inspect_options);
-  add_device(*inspect, backend_options);
+  CLI::App* check = add_check(app, check_options);
+  CLI::App* compare = add_compare(app, compare_options);
+  for (CLI::App* command : {inspect, check, compare}) add_device(*command, backend_options);
   app.add_subcommand("devices", "List the Vulkan devices");
   try {
     app.parse(argc, argv);
@@ -205,6 +226,8 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
           : test->parsed()    ? test_command(test_options, backend)
           : bench->parsed()   ? bench_command(bench_options, backend)
           : inspect->parsed() ? inspect_command(inspect_options, backend)
+          : check->parsed()   ? check_command(check_options, backend)
+          : compare->parsed() ? compare_command(compare_options, backend)
                               : devices_command());
   VKC_TRY(backend.close());
   return done;

@@ -80,6 +80,14 @@ Result<Tolerance> read_tolerance(const std::filesystem::path& path) {
   return tolerance;
 }
 
+double largest_magnitude(const Tensor& tensor) {
+  double largest = 0;
+  for (const double value : to_doubles(tensor)) {
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
 Status check_close(const Tensor& got, const Tensor& want, const Tolerance& tolerance) {
   if (type_of(got) != type_of(want)) {
     return invalid("expected {}, found {}", to_string(type_of(want)), to_string(type_of(got)));

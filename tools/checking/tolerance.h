@@ -25,6 +25,9 @@ struct Tolerance {
 /// A tolerance.json, which chooses the norm rule.
 Result<Tolerance> read_tolerance(const std::filesystem::path& path);
 
+/// Of the finite elements; 0 if there is none.
+double largest_magnitude(const Tensor& tensor);
+
 /// The failure says how the two differ.
 Status check_close(const Tensor& got, const Tensor& want, const Tolerance& tolerance);
 

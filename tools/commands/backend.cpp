@@ -1,6 +1,7 @@
 #include "commands/backend.h"
 
 #include "core/errors.h"
+#include "gpu/context.h"
 #include "session/engine.h"
 
 namespace vkc::cli {
@@ -29,6 +30,10 @@ Result<Session> Backend::create_session(const Model& model) {
 
 DeviceInfo Backend::info() const {
   return device_ ? device_->info() : DeviceInfo{.name = "CPU reference", .driver = "no driver"};
+}
+
+DeviceTraits Backend::traits() const {
+  return device_ ? GpuContext::of(*device_)->adapter().traits : DeviceTraits();
 }
 
 Status Backend::close() {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "plan/device_traits.h"
 #include "plan/plan.h"
 #include "vkc/model.h"
 
@@ -28,6 +29,8 @@ class Backend {
   Result<Session> create_session(const Model& model);
   /// Needs open().
   DeviceInfo info() const;
+  /// Needs open(), on Vulkan.
+  DeviceTraits traits() const;
 
   std::size_t validation_messages() const { return validation_messages_; }
   /// Destroys the device, so that the validation layer can report leaks, and fails if it reported anything.

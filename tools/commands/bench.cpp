@@ -1,11 +1,8 @@
 // vkc bench: latency from inputs in host memory to outputs in host memory.
-#include <cmath>
-#include <random>
-
 #include "commands/commands.h"
-#include "core/elements.h"
 #include "core/errors.h"
 #include "core/files.h"
+#include "core/shapes.h"
 #include "core/text.h"
 #include "formats/json.h"
 #include "session/engine.h"
@@ -31,37 +28,6 @@ Spread spread_of(std::vector<double> times) {
   std::sort(times.begin(), times.end());
   const int64_t count = std::ssize(times);
   return {times[0], (times[(count - 1) / 2] + times[count / 2]) / 2, times[div_up(count * 99, 100) - 1]};
-}
-
-/// Floats lie in [0, 1). Other types are 0 or 1, which is safe where they are indices.
-Result<Tensor> random_input(const TensorInfo& info, std::mt19937& random) {
-  if (!is_static(info.type.dims)) {
-    return invalid("input {}: expected a fixed shape, found {}; add --shape {}=SIZES or --input {}=FILE",
-                   in_quotes(info.name), to_string(info.type.dims), printable(info.name),
-                   printable(info.name));
-  }
-  const Shape shape = to_shape(info.type.dims);
-  std::vector<double> values(element_count(shape));
-  for (double& value : values) {
-    value = is_float(info.type.dtype) ? std::ldexp(random(), -32) : static_cast<double>(random() % 2);
-  }
-  return make_tensor(info.type.dtype, shape, values);
-}
-
-Result<std::vector<Tensor>> bench_inputs(const Model& model, const std::vector<std::string>& arguments) {
-  VKC_ASSIGN(const Inputs given, read_inputs(model, arguments));
-  std::mt19937 random;
-  std::vector<Tensor> tensors(given.size());
-  for (size_t i = 0; i < given.size(); ++i) {
-    const std::optional<Input>& input = given[i];
-    VKC_ASSIGN(tensors[i], input ? input->tensor : random_input(model.inputs()[i], random));
-  }
-  return tensors;
-}
-
-Status set_inputs(Session& session, const Model& model, const std::vector<Tensor>& inputs) {
-  for (size_t i = 0; i < inputs.size(); ++i) VKC_TRY(session.set_input(model.inputs()[i].name, inputs[i]));
-  return {};
 }
 
 Result<double> timed_run(Session& session, const Model& model, const std::vector<Tensor>& inputs) {
@@ -139,7 +105,7 @@ Status bench_command(const BenchOptions& options, Backend& backend) {
   const Stopwatch reading;
   VKC_ASSIGN(const Model model, load_model(options.model));
   Report report = {.runs = options.runs, .load_ms = reading.milliseconds()};
-  VKC_ASSIGN(const std::vector<Tensor> inputs, bench_inputs(model, options.inputs));
+  VKC_ASSIGN(const std::vector<Tensor> inputs, given_or_random_inputs(model, options.inputs));
 
   const Stopwatch preparing;
   VKC_ASSIGN(Session session, backend.create_session(model));

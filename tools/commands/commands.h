@@ -42,6 +42,18 @@ struct BenchOptions {
 };
 Status bench_command(const BenchOptions& options, Backend& backend);
 
+struct CheckOptions {
+  ModelOptions model;
+  std::string profile;  ///< Empty for the device at hand.
+};
+Status check_command(const CheckOptions& options, Backend& backend);
+
+struct CompareOptions {
+  ModelOptions model;
+  std::vector<std::string> inputs;
+};
+Status compare_command(const CompareOptions& options, Backend& backend);
+
 Status inspect_command(const ModelOptions& options, Backend& backend);
 
 Status devices_command();

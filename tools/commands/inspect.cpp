@@ -1,7 +1,6 @@
 // vkc inspect: a model's graph, and the plan that it becomes on a device.
 #include "commands/commands.h"
 #include "core/errors.h"
-#include "core/text.h"
 #include "model/model_access.h"
 
 namespace vkc::cli {
@@ -36,11 +35,7 @@ void print_memory(const Plan& plan) {
 
 /// Why there can be no plan, through no fault of the model.
 Status check_can_plan(const Model& model, Backend& backend) {
-  for (const auto& [name, type] : model.inputs()) {
-    if (is_static(type.dims)) continue;
-    return invalid("input {} has a symbolic shape; fix it with --shape {}=SIZES", in_quotes(name),
-                   printable(name));
-  }
+  VKC_TRY(check_fixed_shapes(model));
   return backend.open();
 }
 

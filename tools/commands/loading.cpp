@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <fstream>
+#include <random>
 
 #include "blob/blob.h"
 #include "core/elements.h"
@@ -120,15 +121,53 @@ Result<Model> fix_inputs(const Model& model, const OnnxOptions& options) {
   return compile(builder);
 }
 
+/// Floats lie in [0, 1). Other types are 0 or 1, which is safe where they are indices.
+Result<Tensor> random_input(const TensorInfo& info, std::mt19937& random) {
+  if (!is_static(info.type.dims)) {
+    return invalid("input {}: expected a fixed shape, found {}; add --shape {}=SIZES or --input {}=FILE",
+                   in_quotes(info.name), to_string(info.type.dims), printable(info.name),
+                   printable(info.name));
+  }
+  const Shape shape = to_shape(info.type.dims);
+  std::vector<double> values(element_count(shape));
+  for (double& value : values) {
+    value = is_float(info.type.dtype) ? std::ldexp(random(), -32) : static_cast<double>(random() % 2);
+  }
+  return make_tensor(info.type.dtype, shape, values);
+}
+
+Result<OnnxOptions> onnx_options(const ModelOptions& options) {
+  OnnxOptions fixed = {.shapes = options.shapes};
+  VKC_ASSIGN(fixed.constants, read_constants(options.constants));
+  return fixed;
+}
+
 }  // namespace
 
 Result<Model> load_model(const ModelOptions& options) {
-  OnnxOptions fixed = {.shapes = options.shapes};
-  VKC_ASSIGN(fixed.constants, read_constants(options.constants));
+  VKC_ASSIGN(const OnnxOptions fixed, onnx_options(options));
   if (!names_blob(options.path)) return import_onnx(options.path, fixed);
   VKC_ASSIGN(Model model, Model::load(options.path));
   if (fixed.shapes.empty() && fixed.constants.empty()) return model;
   return fix_inputs(model, fixed).with_context(display(options.path));
+}
+
+Result<Survey> survey_model(const ModelOptions& options) {
+  if (names_blob(options.path)) {
+    VKC_ASSIGN(Model model, load_model(options));
+    return Survey{.model = std::move(model)};
+  }
+  VKC_ASSIGN(const OnnxOptions fixed, onnx_options(options));
+  return survey_onnx(options.path, fixed);
+}
+
+Status check_fixed_shapes(const Model& model) {
+  for (const auto& [name, type] : model.inputs()) {
+    if (is_static(type.dims)) continue;
+    return invalid("input {} has a symbolic shape; fix it with --shape {}=SIZES", in_quotes(name),
+                   printable(name));
+  }
+  return {};
 }
 
 Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& arguments) {
@@ -153,6 +192,23 @@ Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& a
     VKC_ASSIGN(*vacant, read_input(path, model, vacant - inputs.begin()));
   }
   return inputs;
+}
+
+Result<std::vector<Tensor>> given_or_random_inputs(const Model& model,
+                                                   const std::vector<std::string>& arguments) {
+  VKC_ASSIGN(const Inputs given, read_inputs(model, arguments));
+  std::mt19937 random;
+  std::vector<Tensor> tensors(given.size());
+  for (size_t i = 0; i < given.size(); ++i) {
+    const std::optional<Input>& input = given[i];
+    VKC_ASSIGN(tensors[i], input ? input->tensor : random_input(model.inputs()[i], random));
+  }
+  return tensors;
+}
+
+Status set_inputs(Session& session, const Model& model, std::span<const Tensor> inputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) VKC_TRY(session.set_input(model.inputs()[i].name, inputs[i]));
+  return {};
 }
 
 Result<Tensor> convert_safely(const Tensor& tensor, DType dtype) {

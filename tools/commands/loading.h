@@ -4,6 +4,7 @@
 #include <map>
 
 #include "formats/image.h"
+#include "import.h"
 #include "vkc/model.h"
 
 namespace vkc::cli {
@@ -15,6 +16,10 @@ struct ModelOptions {
 };
 
 Result<Model> load_model(const ModelOptions& options);
+/// The same, going on past the problems of an ONNX file.
+Result<Survey> survey_model(const ModelOptions& options);
+
+Status check_fixed_shapes(const Model& model);
 
 struct Input {
   Tensor tensor;
@@ -25,6 +30,13 @@ using Inputs = std::vector<std::optional<Input>>;
 
 /// Reads [NAME=]FILE arguments. Those without a name go to the inputs that are left, in order.
 Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& arguments);
+
+/// Inputs that no argument names are seeded random numbers.
+Result<std::vector<Tensor>> given_or_random_inputs(const Model& model,
+                                                   const std::vector<std::string>& arguments);
+
+/// `inputs` are in the model's order.
+Status set_inputs(Session& session, const Model& model, std::span<const Tensor> inputs);
 
 /// Converts elements, unless that would change an integer or overflow a float.
 Result<Tensor> convert_safely(const Tensor& tensor, DType dtype);

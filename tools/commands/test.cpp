@@ -53,6 +53,15 @@ Result<std::vector<Tensor>> read_numbered(const fs::path& data_set, std::string_
   }
 }
 
+/// The zeros of a spectrum come from cancellation, so their error grows with its peak.
+Tolerance for_output(Tolerance tolerance, const Tensor& want, const std::vector<std::string>& operators) {
+  const auto is_fourier = [](const std::string& type) { return type == "DFT" || type == "STFT"; };
+  if (tolerance.rule == Tolerance::Rule::each_element &&
+      std::any_of(operators.begin(), operators.end(), is_fourier))
+    tolerance.absolute *= largest_magnitude(want);
+  return tolerance;
+}
+
 /// One case. Its model and session serve every data set, unless a frozen input changes.
 class CaseRunner {
  public:
@@ -134,7 +143,8 @@ class CaseRunner {
     }
     for (size_t i = 0; i < outputs.size(); ++i) {
       VKC_ASSIGN(const Tensor found, loaded_->session.output(outputs[i].name));
-      const Status close = check_close(found, expected[i], tolerance);
+      const Status close =
+          check_close(found, expected[i], for_output(tolerance, expected[i], loaded_->import.operators));
       gave_wrong_answer_ = !close;
       VKC_TRY(close.with_context(
           fmt::format("{}: output {}", display(data_set.filename()), in_quotes(outputs[i].name))));

@@ -1,0 +1,18 @@
+// Every reason why a graph cannot become a plan for a device.
+#pragma once
+
+#include "ir/graph.h"
+#include "plan/plan.h"
+
+namespace vkc::cli {
+
+struct Refusals {
+  Words reasons;
+  bool is_complete = true;   ///< False if nodes after the last reason were not reached.
+  std::optional<Plan> plan;  ///< If there is no reason.
+};
+
+/// For a graph whose inputs have fixed shapes. Needs no driver.
+Refusals find_refusals(const Graph& graph, const DeviceTraits& device);
+
+}  // namespace vkc::cli
