@@ -59,8 +59,8 @@ Value fourier_transform(const Value& signal, const Dim& bins, bool inverse) {
 
 /// Cut, or padded with zeros.
 Value with_length(const Value& signal, const Dim& length) {
-  const Dims before(signal.rank(), 0);
-  return pad(signal, before, joined({Dims(signal.rank() - 2, 0), {length - signal.dim(-2), 0}}));
+  const Dims leading(leading_dims(signal).size(), 0);
+  return pad(signal, joined({leading, {0, 0}}), joined({leading, {length - signal.dim(-2), 0}}));
 }
 
 Dim one_sided_bins(const Dim& length) { return floor_div(length, 2) + 1; }

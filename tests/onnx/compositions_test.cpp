@@ -40,7 +40,8 @@ Tensor transform_by_definition(const Tensor& signal) {
 TEST_CASE("a DFT equals its definition, whether its length is prime, split or symbolic") {
   for (const auto& [length, declared] :
        {std::pair<int64_t, Dim>{131, 131}, {400, 400}, {9, Dim::symbol("n")}}) {
-    INFO("length ", declared.to_string());
+    const std::string size = declared.to_string();
+    INFO("length ", size);
     const Tensor signal = seeded({1, length, 2});
     const OnnxWriter model = OnnxWriter().input("x", {1, declared, 2}).node("DFT", {"x"}, {"y"});
     CHECK(mismatch(model.run({signal}), transform_by_definition(signal)) == "");
