@@ -101,6 +101,13 @@ def test_compare_passes_a_model_that_is_right():
     refused("compare", "model.onnx", saying=["--shape x="])
 
 
+@pytest.mark.parametrize("last", ["Floor", "ArgMax", "Softmax"])
+def test_compare_allows_for_the_rounding_of_float16(last):
+    nodes = [node("MatMul", ["x", "w"], ["a"]), node("MatMul", ["a", "w"], ["b"]), node(last, ["b"], ["y"])]
+    save_model(nodes, {"x": [64, 64]}, dtype=np.float16, w=(normal(64, 64) / 4).astype(np.float16))
+    assert "no node diverges" in vkc("compare", "model.onnx").stdout
+
+
 def test_compare_names_the_node_that_overflows_32_bits():
     nodes = [
         node("Abs", ["x"], ["a"], name="before"),

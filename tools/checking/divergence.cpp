@@ -15,12 +15,25 @@ namespace {
 
 /// Empty if the two agree. Rounding errors grow with the largest values, even in elements that are near 0.
 std::string error_of(const Tensor& got, const Tensor& want) {
-  const Status close = check_close(got, want, {.absolute = 1e-5 + 1e-4 * largest_magnitude(want)});
+  const double share = want.dtype() == f16 ? 1e-2 : 1e-4;
+  const Status close = check_close(got, want, {.absolute = 1e-5 + share * largest_magnitude(want)});
   if (close || got.shape() != want.shape()) return close.message();
   const std::vector<double> found = to_doubles(got), expected = to_doubles(want);
   double largest = 0;
   for (size_t i = 0; i < found.size(); ++i) largest = std::fmax(largest, std::abs(found[i] - expected[i]));
   return fmt::format("{}; the largest error is {:.3g}", close.message(), largest);
+}
+
+/// The GPU holds a float16 in 32 bits, which are rounded when it is read back. So the reference cannot have
+/// quite the same inputs, and a discrete result may flip here and there.
+bool rounding_explains(const Tensors& inputs, const Tensor& got, const Tensor& due) {
+  const auto is_half = [](const Tensor& input) { return input.dtype() == f16; };
+  if (got.shape() != due.shape() || std::none_of(inputs.begin(), inputs.end(), is_half)) return false;
+  const double allowed = is_float(due.dtype()) ? 1e-2 * largest_magnitude(due) : 0;
+  const std::vector<double> found = to_doubles(got), expected = to_doubles(due);
+  size_t far = 0;
+  for (size_t i = 0; i < found.size(); ++i) far += std::abs(found[i] - expected[i]) <= allowed ? 0 : 1;
+  return far * 100 <= found.size();
 }
 
 ValueIds ids_of(const std::vector<NamedValue>& values) {
@@ -116,8 +129,14 @@ class Comparer {
       const Dims* dims = std::get_if<Dims>(&attribute.values);
       if (dims != nullptr && !is_static(*dims)) return std::nullopt;
     }
-    const Result<Tensors> due = evaluate(node.op, pick(got, node.inputs));
-    return due ? std::optional(*due) : std::nullopt;
+    const Tensors inputs = pick(got, node.inputs);
+    Result<Tensors> due = evaluate(node.op, inputs);
+    if (!due) return std::nullopt;
+    for (size_t i = 0; i < due->size(); ++i) {
+      const Tensor& found = got[node.outputs[i]];
+      if (rounding_explains(inputs, found, (*due)[i])) (*due)[i] = found;
+    }
+    return *std::move(due);
   }
 
   static Tensors pick(const Tensors& values, const ValueIds& ids) {
