@@ -31,3 +31,4 @@ if(VKC_BUILD_TOOLS)
     VKC_OPERATORS_PAGE="${PROJECT_SOURCE_DIR}/docs/operators.md"
     VKC_FRESH_OPERATORS_PAGE="${PROJECT_BINARY_DIR}/operators.md")
 endif()
+vkc_add_tests(random)

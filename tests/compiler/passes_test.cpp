@@ -17,6 +17,7 @@
 #include "resize/resize.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
+#include "support/random_graph.h"
 
 namespace vkc {
 namespace {
@@ -362,48 +363,12 @@ TEST_CASE("a transpose stays where moving it gains nothing") {
   });
 }
 
-/// One node on `x`, with any of `earlier` that has its shape as a second operand.
-Value random_step(Example& e, const Value& x, const Values& earlier, std::mt19937& random) {
-  const size_t axis = random() % 4;
-  Value partner = x;
-  for (const Value& other : earlier)
-    partner = other.dims() == x.dims() && random() % 2 == 0 ? other : partner;
-  Shape one_axis(4, 1);
-  one_axis[axis] = x.dims()[axis].value();
-  Dims sizes = x.dims();
-  sizes[axis] = 3;
-  Dims pads(4, 0);
-  pads[axis] = 1;
-  switch (random() % 14) {
-    case 0: return e.conv(x, 3, 3);
-    case 1: return e.map(S::add, {x, partner});
-    case 2: return e.map(S::mul, {e.constant(one_axis), x});
-    case 3: return e.map(S::sub, {x, e.constant(one_axis)});
-    case 4: return e.node(op::Concat{static_cast<int64_t>(axis)}, {partner, x});
-    case 5: return e.node(op::Reduce{op::Reduce::Kind::mean, {static_cast<int64_t>(axis)}}, {x});
-    case 6: return e.slice(x, axis, one_axis[axis] / 2, (one_axis[axis] + 1) / 2);
-    case 7: return padded(e, x, 0, {pads, pads});
-    case 8: return e.node(op::Resize{sizes}, {x});
-    case 9: return e.node(op::Reshape{permuted(x.dims(), {0, 3, 1, 2})}, {x});
-    case 10: return e.transpose(x, {1, 0, 3, 2});
-    case 11: return nhwc(e, x);
-    case 12: return nchw(e, x);
-    default: return e.relu(x);
-  }
-}
-
 TEST_CASE("random graphs give the same results once optimised") {
   for (unsigned seed = 0; seed < 400; ++seed) {
     INFO("seed ", seed);
-    std::mt19937 random(seed);
     Example e(seed);
-    Values values = {e.input({1, 3, 3, 3}), e.input({1, 3, 3, 2})};
-    for (int step = 0; step < 14; ++step) {
-      const Value x = values[random() % 4 == 0 ? random() % values.size() : values.size() - 1];
-      values.push_back(random_step(e, x, values, random));
-      if (random() % 6 == 0) e.output(values.back());
-    }
-    optimized(e, values.back());
+    build_random_graph(e, seed, 14);
+    check_same_results(must(optimize(e.graph())), e);
   }
 }
 
