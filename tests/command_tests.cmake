@@ -19,14 +19,18 @@ function(vkc_add_conformance suite fixture)
   endforeach()
 endfunction()
 
-vkc_add_command_test(command_line python ${python} -m pytest -q tests/tools --ignore tests/tools/test_corpus.py)
-vkc_add_conformance(node python)
-
 set(corpus ../shared)
 if(DEFINED ENV{VKC_CORPUS})
   set(corpus $ENV{VKC_CORPUS})
 endif()
 cmake_path(ABSOLUTE_PATH corpus BASE_DIRECTORY ${PROJECT_SOURCE_DIR} NORMALIZE)
+if(EXISTS ${corpus}/onnx-scope.txt)
+  set(scope --scope ${corpus}/onnx-scope.txt)
+endif()
+
+vkc_add_command_test(command_line python ${python} -m pytest -q tests/tools --ignore-glob "*/test_corpus*.py")
+vkc_add_conformance(node python ${scope})
+
 if(NOT EXISTS ${corpus}/models/manifest.json)
   message(STATUS "No test corpus in ${corpus}, so the tests on real models are left out")
   return()
@@ -42,9 +46,20 @@ vkc_add_conformance(cases cases --cases ${generated}/cases --atol 1e-4)
 
 vkc_add_command_test(deeplab python
   ${CMAKE_COMMAND} -E env VKC_CORPUS=${corpus} ${python} -m pytest -q tests/tools/test_corpus.py)
+vkc_add_command_test(three_sizes models
+  ${CMAKE_COMMAND} -E env VKC_MODEL_CASES=${generated}/models ${python} -m pytest -q tests/tools/test_corpus_sizes.py)
 
 set(models deeplabv3_mnv2_257 selfie_seg bodypix_050 yolox_nano squeezenet_fp16 mnist_cntk)
 list(TRANSFORM models PREPEND ${generated}/models/)
 foreach(driver IN ITEMS lavapipe lavapipe26 swiftshader)
   vkc_add_command_test(models_on_${driver} models ${corpus}/tools/with-driver ${driver} ${vkc} test ${models})
+endforeach()
+
+# Too slow for every change, so these run only with `ctest -C drivers`.
+foreach(driver IN ITEMS lavapipe26 swiftshader)
+  foreach(suite IN ITEMS models cases)
+    add_test(NAME all_${suite}_on_${driver} CONFIGURATIONS drivers
+      COMMAND ${corpus}/tools/with-driver ${driver} ${vkc} test ${generated}/${suite} --atol 1e-4)
+    set_tests_properties(all_${suite}_on_${driver} PROPERTIES FIXTURES_REQUIRED "python;${suite}" TIMEOUT 3600)
+  endforeach()
 endforeach()

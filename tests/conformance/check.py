@@ -17,6 +17,32 @@ CASE_LINE = re.compile(r"^\[\d+/\d+\] (.+?): (passed|refused|WRONG)(.*)$", re.MU
 SUMMARY = re.compile(r"^\d+ passed, \d+ refused, \d+ wrong$", re.MULTILINE)
 # Leaks are reported after the last case, so no case is marked wrong for them.
 VALIDATION_MESSAGE = re.compile(r"^validation: ", re.MULTILINE)
+CONTROL_FLOW = {"If", "Loop", "Scan"}
+
+
+def frozen_data(graph: onnx.GraphProto, frozen: list[str]) -> list[str]:
+    """A case with control flow may freeze shapes and axes, but nothing that steers or feeds it."""
+    operands = {name for node in graph.node if node.op_type in CONTROL_FLOW for name in node.input}
+    types = {given.name: given.type.tensor_type for given in graph.input}
+    lists = {
+        name for name, t in types.items() if t.elem_type == onnx.TensorProto.INT64 and len(t.shape.dim) == 1
+    }
+    return [name for name in frozen if name in operands or name not in lists]
+
+
+def check_scope(printed: str, cases: Path, scope: list[str]) -> list[str]:
+    """Prints how many of the cases in scope pass, and returns the problems."""
+    passed = {name: rest for name, verdict, rest in CASE_LINE.findall(printed) if verdict == "passed"}
+    graphs = {name: onnx.load(cases / name / "model.onnx").graph for name in scope}
+    steered = [name for name in scope if any(node.op_type in CONTROL_FLOW for node in graphs[name].node)]
+    for names, kind in ((scope, "in scope"), (steered, "in scope with control flow")):
+        print(f"{sum(name in passed for name in names)} of {len(names)} cases {kind} pass")
+    problems = []
+    for name in steered:
+        _, _, frozen = passed.get(name, "").partition("frozen: ")
+        if frozen and (data := frozen_data(graphs[name], frozen.split(", "))):
+            problems.append(f"{name}: passes only with its data frozen: {', '.join(data)}")
+    return problems
 
 
 def problems_of(result: subprocess.CompletedProcess[str], must_pass: set[str]) -> list[str]:
@@ -39,6 +65,7 @@ def main() -> int:
     parser.add_argument("vkc", type=Path)
     parser.add_argument("list", type=Path, help="the names of the cases that must pass")
     parser.add_argument("--cases", type=Path, default=NODE_CASES, help="default: the node cases of ONNX")
+    parser.add_argument("--scope", type=Path, help="the names of the cases that vkc aims to pass")
     args, flags = parser.parse_known_args()
 
     result = subprocess.run(
@@ -50,6 +77,8 @@ def main() -> int:
         must_pass |= passed
         args.list.write_text("".join(f"{name}\n" for name in sorted(must_pass)))
     problems = problems_of(result, must_pass)
+    if args.scope:
+        problems += check_scope(result.stdout, args.cases, args.scope.read_text().split())
     print(*problems, *SUMMARY.findall(result.stdout), f"{len(passed - must_pass)} pass unlisted", sep="\n")
     return 1 if problems else 0
 

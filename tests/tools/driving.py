@@ -27,7 +27,7 @@ def refused(*arguments, saying, status=1, env=None):
     assert [words for words in saying if words not in message] == [], message
 
 
-def save_model(nodes, inputs, outputs=("y",), path="model.onnx", dtype=np.float32, **weights):
+def save_model(nodes, inputs, outputs=("y",), path="model.onnx", dtype=np.float32, opset=14, **weights):
     """`inputs` maps names to shapes, or to arrays like the ones that they take."""
 
     def declared(name, like):
@@ -41,7 +41,7 @@ def save_model(nodes, inputs, outputs=("y",), path="model.onnx", dtype=np.float3
         [helper.make_empty_tensor_value_info(name) for name in outputs],
         [numpy_helper.from_array(array, name) for name, array in weights.items()],
     )
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 14)], ir_version=8), path)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8), path)
 
 
 def save_identity(shape, dtype=np.float32):

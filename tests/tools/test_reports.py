@@ -12,7 +12,7 @@ from driving import NO_DRIVER, node, normal, refused, save_model, vkc
 X = np.float32([[1, 2, 3], [4, 5, 6]])
 
 
-def save_case(folder, operator, *data_sets):
+def save_case(folder, operator, *data_sets, opset=14):
     """Each data set is its inputs followed by its one output."""
     names = [f"x{k}" for k in range(len(data_sets[0]) - 1)]
     for number, (*inputs, output) in enumerate(data_sets):
@@ -21,7 +21,10 @@ def save_case(folder, operator, *data_sets):
         for name, array in [("output_0", output), *((f"input_{k}", array) for k, array in enumerate(inputs))]:
             onnx.save_tensor(onnx.numpy_helper.from_array(array), data / f"{name}.pb")
     save_model(
-        [node(operator, names, ["y"])], dict(zip(names, inputs, strict=True)), path=f"{folder}/model.onnx"
+        [node(operator, names, ["y"])],
+        dict(zip(names, inputs, strict=True)),
+        path=f"{folder}/model.onnx",
+        opset=opset,
     )
 
 
@@ -62,6 +65,17 @@ def test_flags_and_tolerance_files_set_the_rule():
     assert "WRONG" in vkc("test", "case", status=1).stdout
     tolerance.write_text('{"relativ": 1}')
     assert '"relativ"' in vkc("test", "case", status=1).stdout
+
+
+def test_the_absolute_tolerance_of_a_spectrum_follows_its_peak():
+    signal = np.full((1, 4, 1), 1000, np.float32)
+    for name, error in [("near", 0.02), ("far", 0.1)]:
+        spectrum = np.full((1, 4, 2), error, np.float32)
+        spectrum[0, 0, 0] = 4000
+        save_case(f"all/{name}", "DFT", (signal, spectrum), opset=17)
+    save_case("all/other", "Abs", (np.float32([4000, 0]), np.float32([4000, 0.02])))
+    printed = vkc("test", "all", status=1).stdout
+    assert "near: passed" in printed and "far: WRONG" in printed and "other: WRONG" in printed
 
 
 def test_nothing_to_check_is_a_failure():
