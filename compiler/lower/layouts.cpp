@@ -1,5 +1,6 @@
 #include "lower/layouts.h"
 
+#include "arg_reduce/arg_reduce.h"
 #include "concat/concat.h"
 #include "map/map.h"
 
@@ -23,11 +24,15 @@ void place_parts(const Node& concat, std::span<GpuTensor> tensors) {
 }  // namespace
 
 void assign_layouts(const Graph& graph, std::span<GpuTensor> tensors) {
+  const std::vector<int> uses = graph.use_counts();
   for (auto node = graph.nodes().rbegin(); node != graph.nodes().rend(); ++node) {
     const GpuTensor& output = tensors[node->outputs[0]];
     if (node->op.habits().reads_packed) tensors[node->inputs[0]].wanted_packed = true;
     if (node->op.as<op::Map>() != nullptr && output.wanted_packed) {
       for (const ValueId input : node->inputs) tensors[input].wanted_packed = true;
+    }
+    if (const auto* rank = node->op.as<op::ArgReduce>()) {
+      tensors[node->inputs[0]].is_only_ranked = rank->axis == 1 && uses[node->inputs[0]] == 1;
     }
     const auto* concat = node->op.as<op::Concat>();
     if (concat != nullptr && concat->joins_whole_planes(graph.types(node->inputs)))

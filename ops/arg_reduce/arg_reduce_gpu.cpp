@@ -15,6 +15,24 @@ Launch ranked_launch(const ArgReduce& op, DType dtype) {
                         .last_of_ties = op.last_of_ties}};
 }
 
+void choose_among_channels(PlanBuilder& plan, shaders::ArgReducePlanes launch, GpuTensor& input,
+                           const View& result) {
+  const Resampling read = input.resampling ? *input.resampling : Resampling{packed_of(plan, input)};
+  const Extent extent = Extent::of(input.shape);
+  launch.bindings = {.result = result.resource,
+                     .source = read.source.resource,
+                     .weights = plan.upload({std::ssize(read.table)}, read.table).resource};
+  launch.constants.resizes = input.resampling.has_value();
+  launch.constants.blends = read.blends;
+  launch.push = {.source = read.source.planes(),
+                 .size = {narrow(extent.width), narrow(extent.height)},
+                 .result_start = narrow(result.start),
+                 .images = narrow(extent.images),
+                 .channels = narrow(extent.channels)};
+  plan.need_loop_iterations(extent.slices() + 1);
+  plan.dispatch(launch, element_count(result.shape));
+}
+
 /// Elements or final positions; or, between passes, keys with their positions `positions` words on.
 struct Candidates {
   View view;
@@ -67,13 +85,8 @@ Status ArgReduce::lower(GpuCall& call) const {
   PlanBuilder& plan = call.plan;
   GpuTensor& input = call.input();
   const View result = allocate_view(plan, call.output());
-  if (input.packed && axis == 1 && input.shape[1] <= most_packed_channels) {
-    const Packed& source = *input.packed;
-    auto launch = ranked_launch<shaders::ArgReducePlanes>(*this, input.dtype);
-    launch.bindings = {.result = result.resource, .source = source.resource};
-    launch.push = {source.planes(), narrow(result.start), narrow(source.extent.images),
-                   narrow(source.extent.channels)};
-    plan.dispatch(launch, element_count(result.shape));
+  if (input.resampling || (input.packed && axis == 1 && input.shape[1] <= most_packed_channels)) {
+    choose_among_channels(plan, ranked_launch<shaders::ArgReducePlanes>(*this, input.dtype), input, result);
     return {};
   }
 

@@ -5,8 +5,8 @@
 namespace vkc::op {
 namespace {
 
-/// The depthwise kernel keeps every tap in registers; larger ones run as groups of one channel.
-constexpr int64_t most_depthwise_taps = 49;
+/// The depthwise kernel keeps a row of inputs in registers. Wider kernels run as groups of one channel.
+constexpr int64_t widest_depthwise_row = 11;
 
 /// A depthwise tile along one axis.
 struct AxisTile {
@@ -23,7 +23,8 @@ AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t 
   const auto cost = [&](const AxisTile& tile) {
     return tile.count * ((tile.outputs - 1) * tile.step + kernel + tile.outputs);
   };
-  for (int64_t outputs = 2; outputs <= most; ++outputs) {
+  for (int64_t outputs = 2; outputs <= most && (outputs - 1) * stride + kernel <= widest_depthwise_row;
+       ++outputs) {
     const int64_t block = outputs * dilation;
     const AxisTile tile = {outputs, stride, dilation,
                            size / block * dilation + std::min(size % block, dilation)};
@@ -56,7 +57,8 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
   const PackedResult result = call.packed_result();
   const Extent& out = result.packed.extent;
   const AxisTile x = choose_tile(window, 1, kernel[1], out.width, tuning.depthwise_x);
-  const AxisTile y = choose_tile(window, 0, kernel[0], out.height, tuning.depthwise_y);
+  const int64_t bands = element_count(kernel) > tuning.depthwise_taps ? kernel[0] : 1;
+  const AxisTile y = choose_tile(window, 0, kernel[0], out.height, bands > 1 ? 1 : tuning.depthwise_y);
   const int64_t tiles = x.count * y.count;
   // Giving each plane whole workgroups pays unless over a fifth of their invocations would idle.
   const int64_t whole_groups = round_up(tiles, tuning.group_size);
@@ -65,17 +67,20 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
   shaders::Depthwise launch = {.constants = {.tile_x = narrow(x.outputs),
                                              .tile_y = narrow(y.outputs),
                                              .kernel_x = narrow(kernel[1]),
-                                             .kernel_y = narrow(kernel[0]),
+                                             .kernel_y = narrow(kernel[0] / bands),
                                              .step_x = narrow(x.step),
                                              .step_y = narrow(y.step),
-                                             .group_in_plane = group_in_plane},
+                                             .group_in_plane = group_in_plane,
+                                             .in_bands = bands > 1},
                                .push = {.source = source.planes(),
                                         .spacing = {narrow(x.spacing), narrow(y.spacing)},
                                         .tiles = {narrow(x.count), narrow(y.count)},
                                         .images = narrow(out.images),
                                         .slices = narrow(out.slices()),
                                         .groups_per_plane = narrow(whole_groups / tuning.group_size),
+                                        .bands = narrow(bands),
                                         .first_weight = result.first_weight()}};
+  plan.need_loop_iterations(bands + 1);
   store_window(launch.push, window);
   launch.bindings.source = source.resource;
   result.bind(plan, launch, lay_out_depthwise_weights(call, result, element_count(kernel)));
@@ -88,7 +93,7 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
 Status Conv::lower(GpuCall& call) const {
   const Shape& weights = call.input(1).shape;
   const Shape kernel = {weights[2], weights[3]};
-  if (weights[0] == groups && weights[1] == 1 && element_count(kernel) <= most_depthwise_taps &&
+  if (weights[0] == groups && weights[1] == 1 && kernel[1] <= widest_depthwise_row &&
       !call.input().is_empty()) {
     lower_depthwise(call, window, kernel);
   } else {

@@ -6,6 +6,13 @@
 
 namespace vkc {
 
+/// A resize that its reader does as it loads; see shaders/resize/resampled.glsl.
+struct Resampling {
+  Packed source;
+  GpuWords table;
+  bool blends;
+};
+
 struct GpuTensor {
   DType dtype = f32;
   Shape shape;
@@ -18,6 +25,11 @@ struct GpuTensor {
   /// A concatenation that this is to be written straight into, if it is made packed.
   GpuTensor* whole = nullptr;
   int64_t first_channel = 0;
+
+  /// Whether only an ArgReduce over its channels reads it. A Resize then leaves just `resampling`, so that
+  /// the large logits are never stored.
+  bool is_only_ranked = false;
+  std::optional<Resampling> resampling;
 
   bool is_empty() const { return element_count(shape) == 0; }
   bool can_be_packed() const { return is_float(dtype) && Extent::describes(shape); }

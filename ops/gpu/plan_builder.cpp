@@ -141,8 +141,10 @@ void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resource
   for (const ResourceId id : resources) {
     const Binding& binding = dispatch.bindings.emplace_back(binding_of(id));
     if (binding.bytes <= max_binding_bytes() || plan_.resources[binding.resource].image) continue;
-    return fail(unsupported("a tensor takes {} bytes, and this device binds at most {}; use a smaller input",
-                            binding.bytes, max_binding_bytes()));
+    return fail(
+        unsupported("a tensor takes {} bytes, and this device binds at most {}; make the model's images or "
+                    "layers smaller, or use the CPU back end",
+                    binding.bytes, max_binding_bytes()));
   }
   // The tuned storage where it fits, otherwise a storage buffer.
   const auto score = [](Storage storage, Storage tuned) {

@@ -15,6 +15,7 @@ Tuning software(Storage planes, Storage weights, int conv_pixels, int conv_slice
           .conv_slices = conv_slices,
           .depthwise_x = 3,
           .depthwise_y = 3,
+          .depthwise_taps = 25,
           .pool_rows = 4,
           .pixel_slices = 8,
           .matmul_rows = 8,

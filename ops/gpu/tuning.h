@@ -22,6 +22,7 @@ struct Tuning {
   int conv_slices = 2;
   int depthwise_x = 2;
   int depthwise_y = 2;
+  int depthwise_taps = 9;  ///< The most that are kept in registers at once.
   int pool_rows = 2;
   int pixel_slices = 4;
   int matmul_rows = 4;

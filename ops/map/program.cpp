@@ -1,5 +1,7 @@
 #include "map/program.h"
 
+#include <cfloat>
+
 #include "core/elements.h"
 #include "shaders/opcodes.h"
 
@@ -8,6 +10,9 @@ namespace {
 
 using shaders::Opcode;
 using enum Opcode;
+
+constexpr uint32_t sign_bit = 0x80000000;
+constexpr uint32_t positive_infinity = 0x7f800000;
 
 struct Choice {
   ScalarOp op;
@@ -86,6 +91,11 @@ class Assembler {
     if (op == ScalarOp::bit_not) {
       if (type == u64) return needs_64_bits(op, type);
       return wrap(emit(word_xor, {arguments[0], immediate(type == boolean ? 1 : ~0U)}), type);
+    }
+    if (op == ScalarOp::div && is_float(type) && arguments[1].is_immediate &&
+        (arguments[1].value & ~sign_bit) == 0) {
+      // Lavapipe compiles a division by a constant zero to an undefined value.
+      return emit(float_mul, {arguments[0], immediate(arguments[1].value | positive_infinity)});
     }
     const Choice& choice =
         *std::find_if(choices.begin(), choices.end(), [&](const Choice& c) { return c.op == op; });
@@ -167,24 +177,45 @@ class Assembler {
   Program program_;
 };
 
+/// A 64-bit bound that only means "no limit", such as INT64_MAX in a Clip, as the word that means the same.
+std::optional<uint32_t> absent_bound(const Tensor& bound, ScalarOp op) {
+  const DType type = bound.dtype();
+  if (size_of(type) < 8) return std::nullopt;
+  const double value = to_doubles(bound)[0];
+  if (op == ScalarOp::min && value > (type == f64   ? FLT_MAX
+                                      : type == i64 ? INT32_MAX * 1.0
+                                                    : UINT32_MAX * 1.0)) {
+    return type == f64 ? positive_infinity : type == i64 ? INT32_MAX : UINT32_MAX;
+  }
+  if (op == ScalarOp::max && value < (type == f64 ? -FLT_MAX : INT32_MIN * 1.0)) {
+    return type == f64 ? sign_bit | positive_infinity : sign_bit;
+  }
+  return std::nullopt;
+}
+
+Result<Source> source_of(const GpuTensor& input, const std::vector<GpuTensor*>& registers, ScalarOp op) {
+  const auto loaded = std::find(registers.begin(), registers.end(), &input);
+  if (loaded != registers.end() || !input.constant)
+    return Source{false, static_cast<uint32_t>(loaded - registers.begin())};
+  if (const std::optional<uint32_t> bound = absent_bound(*input.constant, op)) return immediate(*bound);
+  uint32_t word = 0;
+  VKC_TRY(to_gpu_words(*input.constant, {&word, 1}));
+  return immediate(word);
+}
+
 }  // namespace
 
 Result<Program> assemble(const Expression& expression, const std::vector<GpuTensor*>& registers) {
-  std::vector<Source> inputs;
-  for (const GpuTensor* input : expression.inputs) {
-    const auto loaded = std::find(registers.begin(), registers.end(), input);
-    Source& source = inputs.emplace_back(Source{false, static_cast<uint32_t>(loaded - registers.begin())});
-    if (loaded != registers.end() || !input->constant) continue;
-    source.is_immediate = true;
-    VKC_TRY(to_gpu_words(*input->constant, {&source.value, 1}));
-  }
   Assembler assembler;
   std::vector<Source> results;
   for (const Expression::Step& step : expression.steps) {
     std::vector<Source> arguments;
     arguments.reserve(step.arguments.size());
-    for (const auto& [is_step, index] : step.arguments)
-      arguments.push_back(is_step ? results[index] : inputs[index]);
+    for (const auto& [is_step, index] : step.arguments) {
+      VKC_ASSIGN(
+          arguments.emplace_back(),
+          is_step ? results[index] : source_of(*expression.inputs[index], registers, step.map.operation));
+    }
     VKC_ASSIGN(const Source result, assembler.translate(step, arguments));
     results.push_back(result);
   }

@@ -1,5 +1,4 @@
 #include "gpu/call.h"
-#include "map/map_gpu.h"
 #include "matmul/matmul.h"
 #include "reduce/rows.h"
 
@@ -104,8 +103,7 @@ Status MatMul::lower(GpuCall& call) const {
                 2 * size * depth);
 
   if (parts > 1) result = reduce_rows(plan, result, {1, parts, size}, Reduce::Kind::sum, output->dtype);
-  GpuTensor product = tensor_of(integers ? i32 : f32, result);
-  if (integers) product = apply_map(plan, {ScalarOp::cast, output->dtype}, {product});
+  GpuTensor product = tensor_of(output->dtype, wrapped_to(plan, result, output->dtype));
   output->view = reshaped_view_of(plan, product, shape);
   return {};
 }

@@ -95,15 +95,14 @@ Status op::Reduce::lower(GpuCall& call) const {
     shape[axis] = 1;
   }
 
-  // Integers were summed as 32-bit words.
-  const DType word_type = is_float(output.dtype) ? output.dtype : is_signed_integer(output.dtype) ? i32 : u32;
-  GpuTensor total = tensor_of(word_type, view);
+  if (kind == Kind::sum || kind == Kind::product) view = wrapped_to(plan, view, output.dtype);
+  GpuTensor total = tensor_of(output.dtype, view);
   if (is_integer(output.dtype) && kind == Kind::mean) {
+    // The sum is a whole word, whatever the type.
+    total.dtype = is_signed_integer(output.dtype) ? i32 : u32;
     const int64_t count = element_count(call.input().shape) / element_count(output.shape);
-    VKC_ASSIGN(const Tensor divisor, make_tensor(word_type, {}, Ints{count}));
-    total = apply_map(plan, {ScalarOp::div}, {total, {.dtype = word_type, .constant = divisor}});
-  } else if (is_integer(output.dtype) && (kind == Kind::sum || kind == Kind::product)) {
-    total = apply_map(plan, {ScalarOp::cast, output.dtype}, {total});
+    VKC_ASSIGN(const Tensor divisor, make_tensor(total.dtype, {}, Ints{count}));
+    total = apply_map(plan, {ScalarOp::div}, {total, {.dtype = total.dtype, .constant = divisor}});
   }
   output.view = reshaped_view_of(plan, total, output.shape);
   return {};

@@ -42,6 +42,10 @@ void resize_planes(GpuCall& call, const ResizeTaps& rows, const ResizeTaps& colu
     }
   }
   const Packed source = packed_of(call.plan, call.input());
+  if (call.output().is_only_ranked) {
+    call.output().resampling = {source, std::move(table), blends};
+    return;
+  }
   const PackedResult result = call.packed_result();
   const Extent& out = result.packed.extent;
   shaders::ResizePlanes launch = {.constants = {.blends = blends},

@@ -5,14 +5,52 @@ vec4 nan_where(const bvec4 condition, const vec4 x) { return mix(x, vec4(NOT_A_N
 
 vec4 safe_sqrt(const vec4 x) { return nan_where(lessThan(x, vec4(0.0)), mix(sqrt(x), x, is_infinite(x))); }
 
-// sin(x + quarter_turns * pi / 2). Pi / 2 is subtracted in three parts whose products are exact.
+// The leading 12 bits, so that the product of two such halves is exact.
+vec4 high_half(const vec4 x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+
+// Vulkan lets a quotient be 2.5 units out, so that 41 / 41 may floor to 0. This corrects it by its exact
+// remainder, except where that is not a normal number.
+vec4 rounded_quotient(const vec4 a, const vec4 b) {
+  precise vec4 q = a / b;
+  precise vec4 q_low = q - high_half(q), b_low = b - high_half(b);
+  precise vec4 rest = a - high_half(q) * high_half(b) - high_half(q) * b_low - q_low * high_half(b) - q_low * b_low;
+  precise vec4 corrected = q + rest / b;
+  return mix(q, corrected, lessThan((floatBitsToUint(corrected) & 0x7fffffffu) - 0x00800000u, uvec4(0x7f000000u)));
+}
+
+// The binary fraction of 2 / pi, after a word of zeros.
+const uint TWO_OVER_PI[7] = uint[](0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u);
+
+uint bits_of_two_over_pi(const int first) {
+  return TWO_OVER_PI[first / 32] << (first & 31) | TWO_OVER_PI[first / 32 + 1] >> 1 >> (31 - (first & 31));
+}
+
+// x less its nearest whole number of quarter turns, for any finite x (Payne and Hanek): only 64 bits of
+// 2 / pi bear on the last two bits of that number and on what is left.
+float less_quarter_turns(const float x, out int turns) {
+  turns = 0;
+  const uint bits = floatBitsToUint(abs(x));
+  if (bits < 0x3f800000u || bits >= 0x7f800000u) return x;
+  const uint significand = bits & 0x007fffffu | 0x00800000u;
+  const int first = int(bits >> 23) - 120;
+  uint high, low;
+  umulExtended(significand, bits_of_two_over_pi(first + 32), high, low);
+  high += significand * bits_of_two_over_pi(first);
+  const uint whole = (high + 0x20000000u) >> 30;
+  const float rest = (float(int(high - (whole << 30))) + float(low) / 4294967296.0) * (1.57079632679 / 1073741824.0);
+  turns = x < 0.0 ? -int(whole) : int(whole);
+  return x < 0.0 ? -rest : rest;
+}
+
+// sin(x + quarter_turns * pi / 2).
 vec4 turned_sin(const vec4 x, const int quarter_turns) {
-  const vec4 turns = roundEven(x * 0.636619772);
-  precise vec4 r = ((x - turns * 1.5703125) - turns * 4.837512969970703125e-4) - turns * 7.54978995489e-8;
+  vec4 r;
+  ivec4 turns;
+  UNROLLED(lane, 4) r[lane] = less_quarter_turns(x[lane], turns[lane]);
   const vec4 s = r * r;
   const vec4 sine = r * (1.0 + s * (-1.0 / 6.0 + s * (1.0 / 120.0 + s * (-1.0 / 5040.0 + s / 362880.0))));
   const vec4 cosine = 1.0 + s * (-0.5 + s * (1.0 / 24.0 + s * (-1.0 / 720.0 + s / 40320.0)));
-  const ivec4 quadrant = ivec4(turns) + quarter_turns;
+  const ivec4 quadrant = turns + quarter_turns;
   const vec4 y = mix(sine, cosine, bvec4(quadrant & 1));
   return nan_where(is_infinite(x), mix(y, -y, bvec4(quadrant & 2)));
 }

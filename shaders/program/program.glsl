@@ -6,6 +6,9 @@
 #include "program/activations.glsl"
 #ifdef ALL_OPERATIONS
 #include "program/functions.glsl"
+#else
+// Whatever rounds a quotient to a whole number is not in an epilogue, so the last bit does not matter here.
+#define rounded_quotient(a, b) (a / b)
 #endif
 
 layout(constant_id = 2) const int PROGRAM_RESULT = 0;
@@ -36,7 +39,8 @@ layout(constant_id = 26) const uint PROGRAM_IMMEDIATE_11 = 0u;
 
 #define EACH(function, a, b) vec4(function(a.x, b.x), function(a.y, b.y), function(a.z, b.z), function(a.w, b.w))
 #define TWO_FLOATS const vec4 a = uintBitsToFloat(x), b = uintBitsToFloat(y)
-#define FLOATS(result) TWO_FLOATS; return floatBitsToUint(result);
+// Precise, or a driver may rewrite the model's arithmetic across steps, such as (x + c) - c to x.
+#define FLOATS(result) TWO_FLOATS; precise vec4 z = result; return floatBitsToUint(z);
 #define FLOATS_TO_WORDS(result) TWO_FLOATS; return uvec4(result);
 #define INTS(result) const ivec4 a = ivec4(x), b = ivec4(y); return uvec4(result);
 #define WORDS(result) const uvec4 a = x, b = y; return uvec4(result);

@@ -101,6 +101,37 @@ void add_broadcasts(Cases& cases) {
   cases.add(op::Map{S::neg}, {past_workgroup_limit});
 }
 
+/// Drivers rewrite arithmetic on constants, and Vulkan lets division and sine be loose.
+void add_exact_arithmetic(Cases& cases) {
+  for (const bool fed : {false, true}) {
+    cases.add(fmt::format("whole quotients stay whole, with a {} divisor", fed ? "fed" : "constant"),
+              [=](Example& e) {
+                const Value k = e.input({200}, {.low = -999, .high = 999, .whole = true});
+                const Value divisor = fed ? e.input(tensor_of(f32, {1}, {41})) : e.number(41, k);
+                return e.map(S::floor, {e.map(S::div, {e.map(S::mul, {k, divisor}), divisor})});
+              });
+  }
+  cases.add("adding and taking away a large number rounds", [](Example& e) {
+    const Value x = e.input({37}, {f32, -9, 9});
+    return e.map(S::sub, {e.map(S::add, {x, e.number(12582912, x)}), e.number(12582912, x)});
+  });
+  for (const double zero : {0.0, -0.0}) {
+    cases.add(fmt::format("division by the constant {}", zero), [=](Example& e) {
+      const Value x = e.input(tensor_of(f32, {3}, {-2, 0, 3}));
+      return e.map(S::div, {x, e.number(zero, x)});
+    });
+  }
+  for (const S operation : {S::sin, S::cos, S::tan}) {
+    add_on_values(cases, {operation}, f32, {3e5, -1e7, 1e9, -1e20, 3e38, 3.14159274}, " huge arguments");
+  }
+  for (const auto& row : {std::pair{i64, 9e18}, {f64, 1.7e308}}) {
+    cases.add(fmt::format("{} bounds that mean no limit", name_of(row.first)), [=](Example& e) {
+      const Value x = e.input({9}, any_of_type(row.first));
+      return e.map(S::min, {e.map(S::max, {x, e.number(-row.second, x)}), e.number(row.second, x)});
+    });
+  }
+}
+
 void add_chains(Cases& cases) {
   cases.add_with_epilogues("tanh", [](Example& e) { return e.map(S::tanh, {e.input({2, 5, 3, 7})}); });
   cases.add("a chain too long for one kernel", [](Example& e) {
@@ -147,6 +178,7 @@ void add_map_cases(Cases& cases) {
   });
   add_casts(cases);
   add_broadcasts(cases);
+  add_exact_arithmetic(cases);
   add_chains(cases);
 }
 

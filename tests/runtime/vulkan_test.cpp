@@ -6,6 +6,7 @@
 #include "gpu/executable.h"
 #include "lower/lower.h"
 #include "model/model_access.h"
+#include "resize/resize.h"
 #include "support/compare.h"
 #include "support/example.h"
 #include "support/vulkan_check.h"
@@ -71,6 +72,27 @@ TEST_CASE("synchronisation validation is on: it reports a plan without its barri
   for (Dispatch& dispatch : plan.dispatches) dispatch.barrier_before = false;
   must(Executable::create(GpuContext::of(device), std::move(plan)));
   CHECK(messages.find("SYNC-HAZARD") != std::string::npos);
+}
+
+TEST_CASE("a segmentation network is right under the default tuning of every GPU") {
+  Example e;
+  const Value stem = e.relu(e.conv(e.transpose(e.input({1, 65, 67, 3}), {0, 3, 1, 2}), 16, 3));
+  const Value wide = e.relu(e.conv(e.relu(e.conv(e.relu(e.conv(stem, 48)), 48, 3, 48)), 48, 5, 48));
+  const Value features = max_pool(e.conv(wide, 16) + stem, {3, 3});
+  const Value context = resize(mean(features, {2, 3}, true), {2, 3}, {features.dim(2), features.dim(3)});
+  e.output(softmax(resize(e.conv(concat({context, features}, 1), 21), {2, 3}, {80, 90}), 1));
+  check_with_every_family(e.graph(), e.inputs(), run_on_cpu(e.graph(), e.inputs()));
+}
+
+TEST_CASE("ArgMax of a resize never stores the large logits") {
+  for (const auto mode : {op::Resize::Mode::nearest, op::Resize::Mode::linear}) {
+    Example e;
+    // Whole numbers and a scale of 4 keep every blend exact, so ties are true ties.
+    const Value logits = e.input({2, 21, 9, 7}, {.low = -20, .high = 20, .whole = true});
+    e.output(argmax(e.node(op::Resize{.sizes = {2, 21, 36, 28}, .mode = mode}, {logits}), 1));
+    CHECK(must(lower(e.graph(), {})).peak_live_bytes == 2 * 24 * 9 * 7 * 4);
+    check_on_vulkan(e.graph(), e.inputs(), run_on_cpu(e.graph(), e.inputs()));
+  }
 }
 
 TEST_CASE("ArgMax reads an input above the binding limit in windows") {

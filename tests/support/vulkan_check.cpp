@@ -86,6 +86,18 @@ Result<Tensors> run(const Graph& graph, TensorSpan inputs, const Variant& varian
   return outputs;
 }
 
+void check_variant(const Graph& graph, TensorSpan inputs, const Tensors& expected, const Variant& variant) {
+  INFO("with ", variant.name);
+  const Result<Tensors> outputs = run(graph, inputs, variant);
+  CHECK_MESSAGE(outputs.ok(), outputs.status().message());
+  for (size_t i = 0; outputs.ok() && i < expected.size(); ++i) {
+    const std::string difference = mismatch((*outputs)[i], expected[i]);
+    CHECK_MESSAGE(difference.empty(), "output ", i, ": ", difference);
+  }
+}
+
+const DeviceTraits& device_traits() { return GpuContext::of(validated_device())->adapter().traits; }
+
 }  // namespace
 
 const Device& validated_device() {
@@ -96,14 +108,13 @@ const Device& validated_device() {
 }
 
 void check_on_vulkan(const Graph& graph, TensorSpan inputs, const Tensors& expected) {
-  for (const Variant& variant : variants(GpuContext::of(validated_device())->adapter().traits)) {
-    INFO("with ", variant.name);
-    const Result<Tensors> outputs = run(graph, inputs, variant);
-    CHECK_MESSAGE(outputs.ok(), outputs.status().message());
-    for (size_t i = 0; outputs.ok() && i < expected.size(); ++i) {
-      const std::string difference = mismatch((*outputs)[i], expected[i]);
-      CHECK_MESSAGE(difference.empty(), "output ", i, ": ", difference);
-    }
+  for (const Variant& variant : variants(device_traits())) check_variant(graph, inputs, expected, variant);
+}
+
+void check_with_every_family(const Graph& graph, TensorSpan inputs, const Tensors& expected) {
+  for (int family = 0; family <= static_cast<int>(GpuFamily::swiftshader); ++family) {
+    const LowerOptions options = {device_traits(), default_tuning(static_cast<GpuFamily>(family))};
+    check_variant(graph, inputs, expected, {fmt::format("the tuning of family {}", family), options});
   }
 }
 

@@ -12,4 +12,7 @@ const Device& validated_device();
 /// storage and kind of tile. Each run must give `expected` and leave its guard bytes alone.
 void check_on_vulkan(const Graph& graph, TensorSpan inputs, const Tensors& expected);
 
+/// The same, with the default tuning of each family of GPU.
+void check_with_every_family(const Graph& graph, TensorSpan inputs, const Tensors& expected);
+
 }  // namespace vkc

@@ -1,4 +1,7 @@
 // vkc compile: a model, with any pre- and post-processing built in, saved as a blob.
+#include <cfloat>
+#include <cmath>
+
 #include "commands/commands.h"
 #include "core/elements.h"
 #include "core/errors.h"
@@ -35,7 +38,8 @@ Result<Value> normalise(const Value& input, int64_t channel_axis, const CompileO
   if (!is_float(input.dtype())) {
     return invalid("--scale, --mean and --std need floats, found {}; leave them out", name_of(input.dtype()));
   }
-  if (std::count(options.stddev.begin(), options.stddev.end(), 0.0) > 0) {
+  const auto is_zero = [](double value) { return std::abs(value) < FLT_MIN; };
+  if (std::any_of(options.stddev.begin(), options.stddev.end(), is_zero)) {
     return invalid("--std: expected numbers to divide by, found 0; use 1 to leave a channel unscaled");
   }
   Value x = input.dtype() == f16 ? cast(input, f32) : input;
@@ -44,6 +48,11 @@ Result<Value> normalise(const Value& input, int64_t channel_axis, const CompileO
       {{operator*, &options.scale}, {operator-, &options.mean}, {operator/, &options.stddev}}};
   for (const auto& [apply, values] : steps) {
     if (values->empty()) continue;
+    for (const double value : *values) {
+      if (std::abs(value) <= FLT_MAX) continue;
+      return invalid(
+          "--scale, --mean and --std: expected numbers that fit float32, found {}; use smaller ones", value);
+    }
     Shape shape(x.rank(), 1);
     if (values->size() > 1) shape[channel_axis] = std::ssize(*values);
     VKC_ASSIGN(Tensor operand, make_tensor(x.dtype(), shape, *values));

@@ -57,6 +57,8 @@ Axis produced_axis(const Graph& graph, const Node& node, const ChannelAxes& axes
   }
   if (node.op.as<op::MatMul>() != nullptr) {
     const int64_t rank = std::ssize(graph.type(node.outputs[0]).dims);
+    // In a picture it may as well mix columns, as resizing by matrices does.
+    if (rank == 4 && axes[node.inputs[0]] != 3) return std::nullopt;
     return graph.constant(node.inputs[1]) != nullptr ? Axis(rank - 1) : std::nullopt;
   }
   return carried_axis(graph, node, axes);
