@@ -38,6 +38,12 @@ def test_the_class_axis_is_traced_from_a_convolution_when_all_sizes_are_alike(or
     assert f"axis {axis} " in vkc("compile", "model.onnx", "--add-argmax").stdout
 
 
+def test_a_matrix_that_resizes_columns_does_not_make_them_the_classes():
+    nodes = [node("Conv", ["x", "w"], ["a"]), node("MatMul", ["a", "m"], ["y"])]
+    save_model(nodes, {"x": [1, 3, 16, 8]}, w=normal(5, 3, 1, 1), m=normal(8, 16))
+    assert "axis 1 " in vkc("compile", "model.onnx", "--add-argmax").stdout
+
+
 @pytest.mark.parametrize("shape", [(1, 6, 6, 6), (1, 7, 8, 9), (1, 20, 5)])
 def test_an_ambiguous_class_axis_must_be_named(shape):
     save_identity(shape)
@@ -86,6 +92,8 @@ def test_shapes_and_constants_are_built_in(source):
     ("flags", "saying"),
     [
         (["--std", "1,0,1"], ["--std", "found 0"]),
+        (["--std", "1e-60"], ["--std", "found 0"]),
+        (["--scale", "1e60"], ["fit float32", "1e+60"]),
         (["--mean", "1,2"], ['"x"', "size 2", "1x3x8x8"]),
         (["--mean", "1,2,3", "--std", "1,2"], ["1 or 3", "found 2"]),
         (["--add-argmax=4"], ["1x3x8x8", "found 4"]),
