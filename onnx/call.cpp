@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "builder/control_flow.h"
 #include "core/elements.h"
 #include "core/text.h"
 #include "shape_arithmetic.h"
@@ -17,13 +18,14 @@ std::string_view kind_of(const FileAttribute& attribute) {
 }  // namespace
 
 Call::Call(Builder builder, int64_t opset, std::vector<std::optional<Value>> inputs, const Words& outputs,
-           FileAttributes attributes, Words& wanted_inputs)
+           FileAttributes attributes, Words& wanted_inputs, SubgraphImporter import_subgraph)
     : builder_(std::move(builder)),
       opset_(opset),
       inputs_(std::move(inputs)),
       outputs_(outputs),
       attributes_(std::move(attributes)),
-      wanted_inputs_(wanted_inputs) {}
+      wanted_inputs_(wanted_inputs),
+      import_subgraph_(std::move(import_subgraph)) {}
 
 Value Call::input(size_t index) {
   if (const std::optional<Value> value = optional_input(index)) return *value;
@@ -120,6 +122,11 @@ Dim Call::dim_of(const Value& value, std::string_view role) {
   if (dims.size() == 1) return dims[0];
   fail(invalid("expected one number for the {}, found shape {}", role, to_string(value.dims())));
   return 1;
+}
+
+Dim Call::count_of(const Value& value, std::string_view role, const Dim& capacity) {
+  return is_computed_from_data(value) ? counted_size(cast(reshape(value, {}), i64), capacity)
+                                      : dim_of(value, role);
 }
 
 std::optional<Dims> Call::attribute_or_input(std::string_view name, size_t index, int64_t since) {

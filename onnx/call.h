@@ -1,6 +1,7 @@
 // One ONNX node, as the function that imports its operator sees it.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "builder/arguments.h"
@@ -26,10 +27,12 @@ struct Outputs {
 /// indexes by.
 class Call {
  public:
+  using SubgraphImporter = std::function<Values(const FileGraph& graph, const Values& inputs)>;
+
   /// An input that is left out is empty. `wanted_inputs` gets the model inputs to freeze, if a failure calls
   /// for that.
   Call(Builder builder, int64_t opset, std::vector<std::optional<Value>> inputs, const Words& outputs,
-       FileAttributes attributes, Words& wanted_inputs);
+       FileAttributes attributes, Words& wanted_inputs, SubgraphImporter import_subgraph);
 
   Builder& builder() { return builder_; }
   int64_t opset() const { return opset_; }
@@ -38,6 +41,7 @@ class Call {
   std::optional<Value> optional_input(size_t index);
   /// All of them, of which there must be at least one.
   Values inputs();
+  size_t input_count() const { return inputs_.size(); }
   size_t output_count() const { return outputs_.size(); }
   bool wants_output(size_t index) const { return index < outputs_.size() && !outputs_[index].empty(); }
 
@@ -72,9 +76,16 @@ class Call {
   Floats floats_of(const Value& value, std::string_view role);
   /// The same for a value with one element.
   Dim dim_of(const Value& value, std::string_view role);
+  /// The same for a size that may also be computed from data, and is then at most `capacity`.
+  Dim count_of(const Value& value, std::string_view role, const Dim& capacity);
   /// The attribute `name`, or from opset `since` on the input that took its place.
   std::optional<Dims> attribute_or_input(std::string_view name, size_t index, int64_t since);
   std::optional<Ints> ints_attribute_or_input(std::string_view name, size_t index, int64_t since);
+
+  /// Adds the nodes of a subgraph, which also see the tensors around this node, and gives its outputs.
+  Values run(const Subgraph& graph, const Values& inputs) {
+    return ok() ? import_subgraph_(*graph, inputs) : Values();
+  }
 
   bool ok() const { return builder_.status().ok(); }
   void fail(const Status& failure) { BuilderState::of(builder_).fail(failure); }
@@ -91,6 +102,7 @@ class Call {
   const Words& outputs_;
   FileAttributes attributes_;
   Words& wanted_inputs_;
+  SubgraphImporter import_subgraph_;
   std::set<size_t> read_inputs_;
   std::set<std::string, std::less<>> read_attributes_;
 };

@@ -71,18 +71,38 @@ Status GraphImporter::import_node(const FileNode& node, const FileGraph& graph, 
   const auto function = file_.functions.find(node.op);
   const Outputs outputs = function != file_.functions.end()
                               ? call_function(function->second, node, std::move(inputs), scope)
-                              : call_operator(node, std::move(inputs), scope);
+                              : call_operator(node, std::move(inputs), graph, scope);
   VKC_TRY(outputs.status);
+  VKC_TRY(builder_.status());
   return bind_outputs(node, outputs.values, graph, scope);
 }
 
-Outputs GraphImporter::call_operator(const FileNode& node, Inputs inputs, const Scope& scope) {
+Outputs GraphImporter::call_operator(const FileNode& node, Inputs inputs, const FileGraph& graph,
+                                     Scope& scope) {
   VKC_ASSIGN(const Operator* row, find_operator(node.op, scope.opset));
   Call call(builder_, scope.opset, std::move(inputs), node.outputs, resolve_references(node, scope),
-            wanted_inputs_);
+            wanted_inputs_, [&](const FileGraph& subgraph, const Values& arguments) {
+              return import_subgraph(subgraph, arguments, graph, scope);
+            });
   Outputs outputs = row->import(call);
   if (outputs.status) call.check_all_read();
   return outputs;
+}
+
+Values GraphImporter::import_subgraph(const FileGraph& subgraph, const Values& inputs, const FileGraph& graph,
+                                      Scope& scope) {
+  BuilderState& state = BuilderState::of(builder_);
+  if (scope.depth >= deepest_function_call)
+    return {
+        state.fail(invalid("subgraphs and functions are nested more than {} deep", deepest_function_call))};
+  if (inputs.size() > subgraph.inputs.size()) {
+    return {state.fail(
+        invalid("expected a subgraph with {} inputs, found {}", inputs.size(), subgraph.inputs.size()))};
+  }
+  Scope inner{scope.opset, {}, scope.attributes, scope.prefix, scope.depth + 1, &graph, &scope};
+  for (size_t index = 0; index < inputs.size(); ++index)
+    inner.values[subgraph.inputs[index].name] = inputs[index];
+  return import_graph(subgraph, inner);
 }
 
 Outputs GraphImporter::call_function(const FileFunction& function, const FileNode& node, Inputs inputs,
@@ -116,6 +136,7 @@ Result<std::optional<Value>> GraphImporter::find(const std::string& name, const 
   if (const auto known = scope.values.find(name); known != scope.values.end()) return known->second;
   const auto initializer = graph.initializers.find(name);
   if (initializer == graph.initializers.end()) {
+    if (scope.outer != nullptr) return find(name, *scope.outer_graph, *scope.outer);
     return invalid("no node, input or initialiser defines tensor {}; export the model again",
                    in_quotes(name));
   }

@@ -5,13 +5,16 @@
 
 namespace vkc::onnx {
 
-/// The main graph or one call of a function, with the names that its nodes can see.
+/// The main graph, a subgraph or one call of a function, with the names that its nodes can see.
 struct Scope {
   int64_t opset = 0;
   std::map<std::string, std::optional<Value>> values;  ///< Empty for an input that a caller left out.
   FileAttributes attributes;                           ///< The caller's, for the body to refer to.
   std::string prefix;                                  ///< Goes before node names.
   int depth = 0;
+  /// For a subgraph: the graph around it, with its scope.
+  const FileGraph* outer_graph = nullptr;
+  Scope* outer = nullptr;
 };
 
 class GraphImporter {
@@ -28,7 +31,9 @@ class GraphImporter {
   using Inputs = std::vector<std::optional<Value>>;
 
   Status import_node(const FileNode& node, const FileGraph& graph, Scope& scope);
-  Outputs call_operator(const FileNode& node, Inputs inputs, const Scope& scope);
+  Outputs call_operator(const FileNode& node, Inputs inputs, const FileGraph& graph, Scope& scope);
+  Values import_subgraph(const FileGraph& subgraph, const Values& inputs, const FileGraph& graph,
+                         Scope& scope);
   Outputs call_function(const FileFunction& function, const FileNode& node, Inputs inputs,
                         const Scope& scope);
   Result<std::optional<Value>> find(const std::string& name, const FileGraph& graph, Scope& scope);

@@ -59,6 +59,8 @@ Result<std::vector<TensorInfo>> resolve_inputs(const ModelFile& file, const Onnx
 
 Result<onnx::Scope> declare_inputs(const ModelFile& file, const OnnxOptions& options, Builder& builder) {
   VKC_ASSIGN(const std::vector<TensorInfo> inputs, resolve_inputs(file, options));
+  if (options.capacity.value_or(1) < 1) return invalid("expected a capacity of at least 1");
+  BuilderState::of(builder).counted->limit = options.capacity;
   onnx::Scope scope{.opset = file.opset};
   for (const auto& [name, type] : inputs) {
     scope.values[name] = options.constants.contains(name) ? builder.constant(options.constants.at(name))

@@ -307,4 +307,8 @@ Words deciding_inputs(const Value& value) {
   return names;
 }
 
+bool is_computed_from_data(const Value& value) {
+  return value.valid() && !value.constant() && !known_dims(value) && deciding_inputs(value).empty();
+}
+
 }  // namespace vkc::onnx

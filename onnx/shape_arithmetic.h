@@ -14,4 +14,8 @@ std::optional<Dims> known_dims(const Value& value);
 /// too large to be a shape, which is data.
 Words deciding_inputs(const Value& value);
 
+/// Whether `value` is not known, and freezing inputs would not make it so: it follows from data, or from
+/// the counter of a loop.
+bool is_computed_from_data(const Value& value);
+
 }  // namespace vkc::onnx

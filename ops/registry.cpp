@@ -1,7 +1,9 @@
 // Every primitive that a blob may name.
 #include "arg_reduce/arg_reduce.h"
 #include "broadcast/broadcast.h"
+#include "compact/compact.h"
 #include "concat/concat.h"
+#include "control/control.h"
 #include "conv/conv.h"
 #include "conv_transpose/conv_transpose.h"
 #include "core/errors.h"
@@ -24,6 +26,7 @@
 #include "scatter/scatter.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
+#include "suppress/suppress.h"
 #include "top_k/top_k.h"
 #include "transpose/transpose.h"
 
@@ -49,6 +52,7 @@ constexpr Entry entry = {Op::name, load<Op>};
 constexpr std::array entries = {
     entry<op::ArgReduce>,
     entry<op::Broadcast>,
+    entry<op::Compact>,
     entry<op::Concat>,
     entry<op::Conv>,
     entry<op::ConvTranspose>,
@@ -57,7 +61,9 @@ constexpr std::array entries = {
     entry<op::Gather>,
     entry<op::GatherElements>,
     entry<op::GridSample>,
+    entry<op::If>,
     entry<op::Iota>,
+    entry<op::Loop>,
     entry<op::Map>,
     entry<op::MatMul>,
     entry<op::Pad>,
@@ -68,8 +74,10 @@ constexpr std::array entries = {
     entry<op::Resize>,
     entry<op::RoiAlign>,
     entry<op::Scatter>,
+    entry<op::Size>,
     entry<op::Slice>,
     entry<op::Softmax>,
+    entry<op::Suppress>,
     entry<op::TopK>,
     entry<op::Transpose>,
 };

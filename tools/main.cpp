@@ -78,6 +78,8 @@ void add_model(CLI::App& command, ModelOptions& options) {
   command.add_option("--constant", options.constants, "Freeze an input")
       ->type_name("NAME=FILE")
       ->allow_extra_args(false);
+  add_parsed(command, "--capacity", "N", "The most entries or loop iterations that the data may ask for",
+             [&options](const std::string& text) { options.capacity = parse_count("--capacity", text, 1); });
 }
 
 void add_inputs(CLI::App& command, std::vector<std::string>& inputs) {

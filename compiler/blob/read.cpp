@@ -43,16 +43,21 @@ class Reader {
 
   Result<Graph> read(const schema::Graph& stored) {
     for (const schema::Dim* dim : *stored.dims()) VKC_TRY(add_dim(*dim));
-    for (const schema::Input* input : *stored.inputs()) VKC_TRY(add_input(*input));
+    return read_graph(stored, /*is_body=*/false);
+  }
+
+ private:
+  Result<Graph> read_graph(const schema::Graph& stored, bool is_body) {
+    Graph outer = std::exchange(graph_, {});
+    for (const schema::Input* input : *stored.inputs()) VKC_TRY(add_input(*input, is_body));
     for (const schema::Constant* constant : *stored.constants()) VKC_TRY(add_constant(*constant));
     for (const schema::Node* node : *stored.nodes()) VKC_TRY(add_node(*node));
     for (const schema::Output* output : *stored.outputs()) {
       VKC_TRY(graph_.add_output(output->name()->str(), output->value()));
     }
-    return std::move(graph_);
+    return std::exchange(graph_, std::move(outer));
   }
 
- private:
   Result<Dims> dims_at(const std::vector<uint32_t>& positions) const {
     Dims dims;
     for (const uint32_t position : positions) {
@@ -80,10 +85,13 @@ class Reader {
     return {};
   }
 
-  Status add_input(const schema::Input& stored) {
+  Status add_input(const schema::Input& stored, bool is_body) {
     VKC_ASSIGN(const DType dtype, read_dtype(*stored.dtype()));
     VKC_ASSIGN(Dims dims, dims_at(copied(*stored.dims())));
-    return graph_.add_input(stored.name()->str(), {dtype, std::move(dims)}).status();
+    if (!is_body) return graph_.add_input(stored.name()->str(), {dtype, std::move(dims)}).status();
+    VKC_TRY(check_dims(dims));
+    graph_.add_parameter(stored.name()->str(), {dtype, std::move(dims)});
+    return {};
   }
 
   Status add_constant(const schema::Constant& stored) {
@@ -125,7 +133,12 @@ class Reader {
       origins.push_back(printable(origin->string_view()));
     VKC_ASSIGN(const Primitive op,
                Primitive::from_attributes(stored.primitive()->string_view(), std::move(attributes)));
-    return graph_.add_node(op, copied(*stored.inputs()), origins)
+    Bodies bodies;
+    for (uint32_t i = 0; stored.bodies() != nullptr && i < stored.bodies()->size(); ++i) {
+      VKC_ASSIGN(Graph body, read_graph(*stored.bodies()->Get(i), /*is_body=*/true));
+      bodies.push_back(std::make_shared<Graph>(std::move(body)));
+    }
+    return graph_.add_node(op, copied(*stored.inputs()), origins, std::move(bodies))
         .status()
         .with_context(describe(op, origins));
   }
@@ -141,7 +154,8 @@ Result<Graph> read_aligned(std::span<const std::byte> bytes, std::shared_ptr<con
   VKC_ASSIGN(const BlobSections sections, unpack_blob(bytes));
   const auto* start = reinterpret_cast<const std::uint8_t*>(sections.graph.data());
   const size_t size = std::min<size_t>(sections.graph.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
-  constexpr uint32_t most_depth = 8;
+  // Each level of bodies takes two.
+  constexpr uint32_t most_depth = 160;
   // No table is shared, and each takes several bytes.
   flatbuffers::Verifier verifier(start, size, most_depth, /*_max_tables=*/size / 4);
   Result<Graph> graph = schema::VerifyGraphBuffer(verifier)

@@ -13,28 +13,42 @@ using Tables = std::vector<flatbuffers::Offset<Table>>;
 
 class Writer {
  public:
-  explicit Writer(const Graph& graph) : graph_(graph), numbers_(graph.value_count()) {}
-
-  std::vector<std::byte> write() {
-    Tables<schema::Input> inputs;
-    Tables<schema::Constant> constants;
-    Tables<schema::Node> nodes;
-    Tables<schema::Output> outputs;
-    for (const NamedValue& input : graph_.inputs()) inputs.push_back(write_input(input));
-    const std::vector<int> uses = graph_.use_counts();
-    for (ValueId id = 0; id < std::ssize(uses); ++id) {
-      if (uses[id] > 0 && graph_.constant(id) != nullptr) constants.push_back(write_constant(id));
-    }
-    for (const Node& node : graph_.nodes()) nodes.push_back(write_node(node));
-    for (const NamedValue& output : graph_.outputs()) {
-      outputs.push_back(schema::CreateOutput(out_, text(output.name), numbers_[output.id]));
-    }
-    out_.Finish(schema::CreateGraphDirect(out_, &dims_, &inputs, &constants, &nodes, &outputs));
+  std::vector<std::byte> write(const Graph& graph) {
+    out_.Finish(write_graph(graph));
     return pack_blob({std::as_bytes(std::span(out_.GetBufferPointer(), out_.GetSize())), weights_});
   }
 
  private:
   using Text = flatbuffers::Offset<flatbuffers::String>;
+
+  /// The graph being written, and the numbers that its values have got.
+  struct Scope {
+    const Graph* graph = nullptr;
+    ValueIds numbers;
+    ValueId next_number = 0;
+
+    void number(ValueId id) { numbers[id] = next_number++; }
+  };
+
+  flatbuffers::Offset<schema::Graph> write_graph(const Graph& graph) {
+    Scope outer = std::exchange(scope_, {&graph, ValueIds(graph.value_count())});
+    Tables<schema::Input> inputs;
+    Tables<schema::Constant> constants;
+    Tables<schema::Node> nodes;
+    Tables<schema::Output> outputs;
+    for (const NamedValue& input : graph.inputs()) inputs.push_back(write_input(input));
+    const std::vector<int> uses = graph.use_counts();
+    for (ValueId id = 0; id < std::ssize(uses); ++id) {
+      if (uses[id] > 0 && graph.constant(id) != nullptr) constants.push_back(write_constant(id));
+    }
+    for (const Node& node : graph.nodes()) nodes.push_back(write_node(node));
+    for (const NamedValue& output : graph.outputs()) {
+      outputs.push_back(schema::CreateOutput(out_, text(output.name), scope_.numbers[output.id]));
+    }
+    scope_ = std::move(outer);
+    const Tables<schema::Dim> dims = scope_.graph == nullptr ? dims_ : Tables<schema::Dim>();
+    return schema::CreateGraphDirect(out_, &dims, &inputs, &constants, &nodes, &outputs);
+  }
 
   Text text(std::string_view value) { return out_.CreateSharedString(value.data(), value.size()); }
 
@@ -67,15 +81,15 @@ class Writer {
 
   // Parts are written in statements of their own: as arguments, their order would vary between compilers.
   flatbuffers::Offset<schema::Input> write_input(const NamedValue& input) {
-    numbers_[input.id] = next_number_++;
+    scope_.number(input.id);
     const Text name = text(input.name);
-    const Text dtype = text(name_of(graph_.type(input.id).dtype));
-    return schema::CreateInput(out_, name, dtype, write_dims(graph_.type(input.id).dims));
+    const Text dtype = text(name_of(scope_.graph->type(input.id).dtype));
+    return schema::CreateInput(out_, name, dtype, write_dims(scope_.graph->type(input.id).dims));
   }
 
   flatbuffers::Offset<schema::Constant> write_constant(ValueId id) {
-    numbers_[id] = next_number_++;
-    const Tensor& tensor = *graph_.constant(id);
+    scope_.number(id);
+    const Tensor& tensor = *scope_.graph->constant(id);
     const std::span<const std::byte> bytes = tensor.bytes();
     const auto [entry, is_new] = weight_offsets_.try_emplace(
         {bytes.data(), bytes.size()}, round_up(std::ssize(weights_), weight_alignment));
@@ -102,17 +116,18 @@ class Writer {
     Tables<schema::Attribute> attributes;
     for (const Attribute& attribute : node.op.attributes()) attributes.push_back(write_attribute(attribute));
     ValueIds inputs;
-    for (const ValueId id : node.inputs) inputs.push_back(numbers_[id]);
-    for (const ValueId id : node.outputs) numbers_[id] = next_number_++;
+    for (const ValueId id : node.inputs) inputs.push_back(scope_.numbers[id]);
+    for (const ValueId id : node.outputs) scope_.number(id);
+    Tables<schema::Graph> bodies;
+    for (const Body& body : node.bodies) bodies.push_back(write_graph(*body));
+    const auto body_list = bodies.empty() ? 0 : out_.CreateVector(bodies);
     const Text name = text(node.op.name());
     const auto attribute_list = out_.CreateVector(attributes);
     const auto input_list = out_.CreateVector(inputs);
-    return schema::CreateNode(out_, name, attribute_list, input_list, texts(node.origins));
+    return schema::CreateNode(out_, name, attribute_list, input_list, texts(node.origins), body_list);
   }
 
-  const Graph& graph_;
-  ValueIds numbers_;
-  ValueId next_number_ = 0;
+  Scope scope_;
   flatbuffers::FlatBufferBuilder out_;
   Tables<schema::Dim> dims_;
   std::map<std::tuple<DimNode::Kind, int64_t, std::string, uint32_t, uint32_t>, uint32_t> dim_positions_;
@@ -123,7 +138,7 @@ class Writer {
 }  // namespace
 
 Result<std::vector<std::byte>> write_blob(const Graph& graph) {
-  return without_exceptions([&]() -> Result<std::vector<std::byte>> { return Writer(graph).write(); });
+  return without_exceptions([&]() -> Result<std::vector<std::byte>> { return Writer().write(graph); });
 }
 
 }  // namespace vkc

@@ -10,7 +10,8 @@ namespace {
 /// Folding may not bloat the blob: past this size a result must be no larger than its inputs together.
 constexpr int64_t always_folded_elements = 1 << 16;
 
-Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const ValueIds& inputs) {
+Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const ValueIds& inputs,
+                             const Bodies& bodies) {
   Graph& graph = builder.graph;
   Tensors constants;
   int64_t allowance = 0;
@@ -20,21 +21,15 @@ Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const V
     constants.push_back(*constant);
     allowance += constant->size();
   }
-  const auto is_symbolic = [](const Attribute& attribute) {
-    const Dims* dims = std::get_if<Dims>(&attribute.values);
-    return dims != nullptr && !is_static(*dims);
-  };
-  bool folds = builder.folds_constants && constants.size() == inputs.size();
+  bool folds = builder.folds_constants && bodies.empty() && constants.size() == inputs.size();
   if (folds) {
-    const Attributes attributes = op.attributes();
     VKC_ASSIGN(const Types outputs, op.infer(graph.types(inputs)));
     const auto is_small = [&](const TensorType& type) {
       return provably_less_equal(element_count(type.dims), std::max(allowance, always_folded_elements));
     };
-    folds = std::none_of(attributes.begin(), attributes.end(), is_symbolic) &&
-            std::all_of(outputs.begin(), outputs.end(), is_small);
+    folds = is_static(dims_in(op)) && std::all_of(outputs.begin(), outputs.end(), is_small);
   }
-  if (!folds) return graph.add_node(op, inputs, builder.origins);
+  if (!folds) return graph.add_node(op, inputs, builder.origins, bodies);
 
   VKC_ASSIGN(Tensors results, evaluate(op, constants));
   ValueIds outputs;
@@ -52,13 +47,14 @@ Value BuilderState::value(ValueId id) {
   return result;
 }
 
-std::vector<Value> BuilderState::apply(const Primitive& op, const std::vector<Value>& inputs) {
+std::vector<Value> BuilderState::apply(const Primitive& op, const std::vector<Value>& inputs,
+                                       const Bodies& bodies) {
   ValueIds ids;
   for (const Value& input : inputs) {
     if (accepts(input)) ids.push_back(id(input));
   }
   if (!status.ok()) return {fail(status)};
-  const Result<ValueIds> outputs = without_exceptions([&] { return add_or_fold(*this, op, ids); });
+  const Result<ValueIds> outputs = without_exceptions([&] { return add_or_fold(*this, op, ids, bodies); });
   if (!outputs) return {fail(outputs.status().with_context(origins.empty() ? op.name() : ""))};
   std::vector<Value> values;
   for (const ValueId output : *outputs) values.push_back(value(output));
@@ -87,23 +83,6 @@ Value fail(const Value& near, const Status& failure) {
   return builder != nullptr ? builder->fail(failure) : Value();
 }
 
-std::vector<Value> copy_node(BuilderState& builder, const Node& node, const std::vector<Value>& inputs,
-                             const SymbolValues& symbols) {
-  Result<Primitive> op = node.op;
-  if (!symbols.empty()) {
-    Attributes attributes = node.op.attributes();
-    for (Attribute& attribute : attributes) {
-      if (Dims* dims = std::get_if<Dims>(&attribute.values)) *dims = substitute(*dims, symbols);
-    }
-    op = Primitive::from_attributes(node.op.name(), std::move(attributes));
-  }
-  Origins outer = std::exchange(builder.origins, node.origins);
-  std::vector<Value> outputs = op ? builder.apply(*op, inputs) : std::vector{builder.fail(op.status())};
-  builder.origins = std::move(outer);
-  outputs.resize(node.outputs.size(), outputs[0]);
-  return outputs;
-}
-
 Dim Value::dim(int64_t axis) const {
   if (axis >= -rank() && axis < rank()) return dims()[axis < 0 ? axis + rank() : axis];
   fail(*this, invalid("axis {} is out of range for shape {}", axis, to_string(dims())));
@@ -126,6 +105,13 @@ Builder Builder::of(const Value& value) {
 }
 
 Value Builder::input(std::string name, DType dtype, Dims dims) {
+  for (const Dim& dim : dims) {
+    const std::optional<std::string> symbol = symbol_name(dim);
+    if (symbol && state_->counted->capacities.contains(*symbol))
+      return state_->fail(
+          invalid("the size {} already depends on data; give the input another symbol", dim.to_string()));
+    if (symbol) state_->counted->input_symbols.insert(*symbol);
+  }
   const Result<ValueId> id = state_->graph.add_input(std::move(name), {dtype, std::move(dims)});
   return id ? state_->value(*id) : state_->fail(id.status());
 }

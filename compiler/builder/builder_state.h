@@ -1,10 +1,17 @@
 // What builder functions, passes and the importer use beneath the public builder.
 #pragma once
 
-#include "ir/graph.h"
+#include "ir/symbols.h"
 #include "vkc/builder.h"
 
 namespace vkc {
+
+/// The sizes that depend on data, in a graph and in its bodies.
+struct CountedSizes {
+  SymbolValues capacities;
+  Symbols input_symbols;         ///< Names that they must avoid.
+  std::optional<int64_t> limit;  ///< The user's bound on all of them.
+};
 
 class BuilderState : public std::enable_shared_from_this<BuilderState> {
  public:
@@ -18,7 +25,7 @@ class BuilderState : public std::enable_shared_from_this<BuilderState> {
 
   /// Adds a node, or its result if the inputs are constants and the result is not much larger than they
   /// are. After any failure it gives one invalid value.
-  std::vector<Value> apply(const Primitive& op, const std::vector<Value>& inputs);
+  std::vector<Value> apply(const Primitive& op, const std::vector<Value>& inputs, const Bodies& bodies = {});
 
   /// Keeps `failure` unless there is one already, and gives an invalid value.
   Value fail(const Status& failure);
@@ -31,15 +38,13 @@ class BuilderState : public std::enable_shared_from_this<BuilderState> {
   Origins origins;
   /// Off only to build a graph exactly as written, for the CPU reference to judge others by.
   bool folds_constants = true;
+  std::shared_ptr<CountedSizes> counted = std::make_shared<CountedSizes>();
+  int64_t unrolled_iterations = 0;
 };
 
 /// The single result of a primitive with at least one input.
 Value apply(const Primitive& op, const std::vector<Value>& inputs);
 /// Records a failure in the builder of `near`.
 Value fail(const Value& near, const Status& failure);
-
-/// Adds a copy of `node` that reads `inputs`, with `symbols` replaced in its attributes.
-std::vector<Value> copy_node(BuilderState& builder, const Node& node, const std::vector<Value>& inputs,
-                             const SymbolValues& symbols = {});
 
 }  // namespace vkc

@@ -5,7 +5,7 @@
 
 namespace vkc {
 
-/// The outputs of a graph whose sizes are all numbers, for inputs that match its signature.
+/// The outputs of a graph from `specialize`, for inputs that match its signature.
 Result<Tensors> interpret(const Graph& graph, TensorSpan inputs);
 
 std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Graph> graph);

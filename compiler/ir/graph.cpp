@@ -2,6 +2,7 @@
 
 #include "core/errors.h"
 #include "core/text.h"
+#include "ir/bodies.h"
 
 namespace vkc {
 namespace {
@@ -12,8 +13,8 @@ Status check_new_name(const std::vector<NamedValue>& taken, std::string_view nam
   return invalid("two {}s are named {}; give each a name of its own", role, in_quotes(name));
 }
 
-Result<Types> infer_within_limits(const Primitive& op, TypeSpan inputs) {
-  VKC_ASSIGN(Types outputs, op.infer(inputs));
+Result<Types> infer_within_limits(const Primitive& op, TypeSpan inputs, const Bodies& bodies = {}) {
+  VKC_ASSIGN(Types outputs, bodies.empty() ? op.infer(inputs) : infer_from_bodies(op, inputs, bodies));
   for (const TensorType& type : outputs) VKC_TRY(check_dims(type.dims));
   return outputs;
 }
@@ -28,6 +29,10 @@ Result<ValueId> Graph::add_input(std::string name, TensorType type) {
     return invalid("input {}: expected a number or a symbol for each dimension, found {}", in_quotes(name),
                    dim.to_string());
   }
+  return add_parameter(std::move(name), std::move(type));
+}
+
+ValueId Graph::add_parameter(std::string name, TensorType type) {
   inputs_.push_back({std::move(name), add_value({.type = std::move(type)})});
   return inputs_.back().id;
 }
@@ -37,14 +42,14 @@ ValueId Graph::add_constant(Tensor tensor) {
   return add_value({.type = std::move(type), .constant = std::move(tensor)});
 }
 
-Result<ValueIds> Graph::add_node(Primitive op, ValueIds inputs, Origins origins) {
+Result<ValueIds> Graph::add_node(Primitive op, ValueIds inputs, Origins origins, Bodies bodies) {
   for (const ValueId input : inputs) VKC_TRY(check_exists(input));
-  VKC_ASSIGN(Types output_types, infer_within_limits(op, types(inputs)));
+  VKC_ASSIGN(Types output_types, infer_within_limits(op, types(inputs), bodies));
   ValueIds outputs;
   for (TensorType& type : output_types) {
     outputs.push_back(add_value({.type = std::move(type), .producer = static_cast<int32_t>(nodes_.size())}));
   }
-  nodes_.push_back({std::move(op), std::move(inputs), outputs, std::move(origins)});
+  nodes_.push_back({std::move(op), std::move(inputs), outputs, std::move(origins), std::move(bodies)});
   return outputs;
 }
 

@@ -14,11 +14,17 @@ using ValueIds = std::vector<ValueId>;
 /// Names of the source nodes that a node stands for, such as `"head/resize" (Resize)`, safe to print.
 using Origins = std::vector<std::string>;
 
+class Graph;
+/// A branch of an If, or what a Loop repeats. It may use the symbols of the graphs around it.
+using Body = std::shared_ptr<const Graph>;
+using Bodies = std::vector<Body>;
+
 struct Node {
   Primitive op;
   ValueIds inputs;
   ValueIds outputs;
   Origins origins;
+  Bodies bodies;
 };
 
 struct NamedValue {
@@ -32,8 +38,13 @@ class Graph {
  public:
   /// Each dimension must be a number or a lone symbol.
   Result<ValueId> add_input(std::string name, TensorType type);
+  /// An input of a body, which may have any dimensions.
+  ValueId add_parameter(std::string name, TensorType type);
+  /// A value that nothing defines. It stands for a parameter while a body is written, and no output may
+  /// depend on it.
+  ValueId add_placeholder(TensorType type) { return add_value({.type = std::move(type)}); }
   ValueId add_constant(Tensor tensor);
-  Result<ValueIds> add_node(Primitive op, ValueIds inputs, Origins origins = {});
+  Result<ValueIds> add_node(Primitive op, ValueIds inputs, Origins origins = {}, Bodies bodies = {});
   Status add_output(std::string name, ValueId value);
 
   const std::vector<NamedValue>& inputs() const { return inputs_; }

@@ -2,9 +2,11 @@
 
 #include "core/text.h"
 #include "lower/fusion.h"
+#include "lower/jumps.h"
 #include "lower/layouts.h"
 #include "lower/memory_planner.h"
 #include "map/map_gpu.h"
+#include "padding/padding.h"
 
 namespace vkc {
 namespace {
@@ -13,8 +15,7 @@ using Nodes = std::vector<const Node*>;
 
 class Lowering {
  public:
-  Lowering(const Graph& graph, const LowerOptions& options)
-      : graph_(graph), plan_(options.device, options.tuning, options.guards), guards_(options.guards) {
+  Lowering(const Graph& graph, PlanBuilder& plan) : graph_(graph), plan_(plan) {
     for (ValueId value = 0; value < static_cast<ValueId>(graph.value_count()); ++value) {
       GpuTensor& tensor =
           tensors_.emplace_back(GpuTensor{graph.type(value).dtype, to_shape(graph.type(value).dims)});
@@ -22,29 +23,39 @@ class Lowering {
     }
   }
 
-  Result<Plan> run() {
+  Status run() {
     Plan& plan = plan_.plan();
     for (const auto& [name, value] : graph_.inputs()) {
       plan.inputs.push_back(share_with_host(tensors_[value], allocate_view(plan_, tensors_[value])));
       VKC_TRY(plan_.status().with_context("input " + in_quotes(name)));
     }
-    assign_layouts(graph_, tensors_);
-    for (const Step& step : fuse(graph_, tensors_)) VKC_TRY(lower_step(step));
+    VKC_TRY(lower_nodes());
     for (const auto& [name, value] : graph_.outputs()) {
       plan_.describe(fmt::format("output {} -> {}", in_quotes(name), to_string(tensors_[value].shape)), {});
       plan.outputs.push_back(share_with_host(tensors_[value], output_view(tensors_[value])));
       VKC_TRY(plan_.status().with_context("output " + in_quotes(name)));
     }
-    for (Resource& resource : plan.resources) {
-      if (guards_ && resource.guard_bytes > 0) resource.role = Resource::Role::host;
-    }
-    plan_memory(plan);
-    return std::move(plan);
+    return {};
   }
 
-  bool images_fell_short() const { return plan_.images_fell_short(); }
-
  private:
+  Result<std::vector<GpuTensor>> run_as_body(std::vector<GpuTensor> arguments) {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      arguments[i].whole = nullptr;
+      tensors_[graph_.inputs()[i].id] = std::move(arguments[i]);
+    }
+    VKC_TRY(lower_nodes());
+    std::vector<GpuTensor> results;
+    for (const NamedValue& output : graph_.outputs()) results.push_back(tensors_[output.id]);
+    return results;
+  }
+
+  Status lower_nodes() {
+    assign_layouts(graph_, tensors_);
+    for (const Step& step : fuse(graph_, tensors_)) VKC_TRY(lower_step(step));
+    return {};
+  }
+
   Status lower_step(const Step& step) {
     Sequel sequel;
     if (!step.maps.empty()) {
@@ -75,6 +86,12 @@ class Lowering {
     const auto empty = [](const GpuTensor* tensor) { return tensor->is_empty(); };
     if (std::all_of(call.outputs.begin(), call.outputs.end(), empty)) return {};
     plan_.describe(label_of({&node}), node.origins);
+    if (!node.bodies.empty()) {
+      VKC_TRY(lower_with_bodies(node, call, [&](const Graph& body, std::vector<GpuTensor> arguments) {
+        return Lowering(body, plan_).run_as_body(std::move(arguments));
+      }));
+      return plan_.status().with_context(describe(node.op, node.origins));
+    }
     const bool has_no_data = std::all_of(call.inputs.begin(), call.inputs.end(), empty);
     plan_.fail(has_no_data ? make_constants(node) : node.op.lower(call));
     return plan_.status().with_context(describe(node.op, node.origins));
@@ -130,20 +147,36 @@ class Lowering {
   }
 
   const Graph& graph_;
-  PlanBuilder plan_;
-  bool guards_;
+  PlanBuilder& plan_;
   std::vector<GpuTensor> tensors_;
 };
+
+Result<Plan> lower_static(const Graph& graph, LowerOptions options) {
+  PlanBuilder builder(options.device, options.tuning, options.guards);
+  const Status lowered = Lowering(graph, builder).run();
+  if (builder.images_fell_short()) {
+    options.tuning.planes = Storage::texel_buffer;
+    return lower_static(graph, options);
+  }
+  VKC_TRY(lowered);
+  Plan& plan = builder.plan();
+  for (Resource& resource : plan.resources) {
+    if (options.guards && resource.guard_bytes > 0) resource.role = Resource::Role::host;
+  }
+  plan_memory(plan);
+  return std::move(plan);
+}
 
 }  // namespace
 
 Result<Plan> lower(const Graph& graph, const LowerOptions& options) {
-  Lowering lowering(graph, options);
-  Result<Plan> plan = lowering.run();
-  if (!lowering.images_fell_short()) return plan;
-  LowerOptions in_buffers = options;
-  in_buffers.tuning.planes = Storage::texel_buffer;
-  return lower(graph, in_buffers);
+  if (!depends_on_data(graph)) return lower_static(graph, options);
+  VKC_ASSIGN(PaddedGraph padded, pad_to_capacity(graph));
+  VKC_ASSIGN(Plan plan, lower_static(padded.graph, options));
+  plan.ledger = plan.outputs.back();
+  plan.outputs.pop_back();
+  plan.faults = std::move(padded.faults);
+  return plan;
 }
 
 }  // namespace vkc

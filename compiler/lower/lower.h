@@ -13,7 +13,7 @@ struct LowerOptions {
   bool guards = false;
 };
 
-/// Turns a graph whose sizes are all numbers into dispatches.
+/// Turns a graph from `specialize` into dispatches.
 Result<Plan> lower(const Graph& graph, const LowerOptions& options);
 
 }  // namespace vkc

@@ -34,6 +34,20 @@ std::vector<Lifetime> scratch_lifetimes(Plan& plan) {
   return lifetimes;
 }
 
+/// Only what is both made and finished with inside one iteration may share memory during a loop.
+void extend_over_loops(const std::vector<Jump>& jumps, std::vector<Lifetime>& lifetimes) {
+  for (size_t segment = 0; segment < jumps.size(); ++segment) {
+    const Jump& jump = jumps[segment];
+    if (jump.next > segment) continue;
+    const Lifetime loop = {nullptr, jumps[jump.next - 1].end, jump.end - 1};
+    for (Lifetime& lifetime : lifetimes) {
+      if (!lifetime.overlaps(loop) || (lifetime.first >= loop.first && lifetime.last <= loop.last)) continue;
+      lifetime.first = std::min(lifetime.first, loop.first);
+      lifetime.last = std::max(lifetime.last, loop.last);
+    }
+  }
+}
+
 int64_t peak_bytes(const std::vector<Lifetime>& lifetimes, size_t steps) {
   Ints change(steps + 1);
   for (const Lifetime& lifetime : lifetimes) {
@@ -136,6 +150,7 @@ void place_barriers(Plan& plan) {
 
 void plan_memory(Plan& plan) {
   std::vector<Lifetime> lifetimes = scratch_lifetimes(plan);
+  extend_over_loops(plan.jumps, lifetimes);
   plan.peak_live_bytes = peak_bytes(lifetimes, plan.dispatches.size());
   place_in_image_pool(plan, lifetimes);
   std::erase_if(lifetimes, [](const Lifetime& lifetime) { return lifetime.resource->image.has_value(); });

@@ -1,5 +1,7 @@
 #include "passes/rewrite.h"
 
+#include "builder/control_flow.h"
+#include "control/control.h"
 #include "core/elements.h"
 #include "core/errors.h"
 
@@ -9,24 +11,39 @@ namespace {
 /// Each merge copies its origins, so without a limit a long chain would take quadratic time.
 constexpr size_t most_origins = 64;
 
-std::vector<bool> live_values(const Graph& graph) {
-  std::vector<bool> live(graph.value_count());
-  for (const NamedValue& output : graph.outputs()) live[output.id] = true;
-  for (size_t i = graph.nodes().size(); i-- > 0;) {
-    const Node& node = graph.nodes()[i];
-    if (std::none_of(node.outputs.begin(), node.outputs.end(), [&](ValueId id) { return live[id]; }))
-      continue;
-    for (const ValueId id : node.inputs) live[id] = true;
-    for (const ValueId id : node.outputs) live[id] = true;
-  }
-  return live;
+Region whole_of(const Graph& graph) {
+  Region region;
+  for (const NamedValue& input : graph.inputs()) region.inputs.push_back(input.id);
+  for (const NamedValue& output : graph.outputs()) region.outputs.push_back(output.id);
+  return region;
 }
 
 class Replayer {
  public:
-  Replayer(BuilderState& builder, const Graph& graph)
-      : builder_(builder), graph_(graph), old_uses_(graph.use_counts()), copies_(graph.value_count()) {}
+  Replayer(BuilderState& builder, const Graph& graph, SymbolValues symbols)
+      : builder_(builder),
+        graph_(graph),
+        symbols_(std::move(symbols)),
+        old_uses_(graph.use_counts()),
+        copies_(graph.value_count()) {}
 
+  Values run(const Region& region, const Values& inputs, const Rule& rule) {
+    for (size_t i = 0; i < inputs.size(); ++i) bind(region.inputs[i], inputs[i]);
+    const std::vector<bool> live = live_values(graph_, region);
+    for (const Node& node : std::span(graph_.nodes()).subspan(region.first_node)) {
+      if (!live[node.outputs[0]]) continue;
+      Origins outer = std::exchange(builder_.origins, node.origins);
+      Values outputs = copy(node, rule);
+      builder_.origins = std::move(outer);
+      outputs.resize(node.outputs.size(), builder_.value(-1));
+      for (size_t i = 0; i < outputs.size(); ++i) bind(node.outputs[i], outputs[i]);
+    }
+    Values outputs;
+    for (const ValueId id : region.outputs) outputs.push_back(copy_of(id));
+    return outputs;
+  }
+
+ private:
   void bind(ValueId id, const Value& copy) {
     copies_[id] = copy;
     if (!copy.valid()) return;
@@ -42,23 +59,51 @@ class Replayer {
     return copies_[id];
   }
 
-  void copy(const Node& node, const SymbolValues& symbols, const Rule& rule) {
+  Values copy(Node node, const Rule& rule) {
     Values inputs;
     for (const ValueId id : node.inputs) inputs.push_back(copy_of(id));
-    if (rule && node.outputs.size() == 1 && builder_.status.ok()) {
-      const TensorType& type = graph_.type(node.outputs[0]);
-      builder_.origins = node.origins;
-      const Value other = rule({node, inputs, type, uses_});
-      builder_.origins.clear();
-      if (has_type(other, type)) return bind(node.outputs[0], other);
+    if (!builder_.status) return {};
+    if (const std::optional<std::string> symbol = defined_symbol(node)) {
+      // The count may have become a constant, or its name be taken by an earlier copy.
+      const Dim size =
+          counted_size(inputs[0], substitute(node.op.as<op::Size>()->capacity, symbols_), *symbol);
+      if (size != Dim::symbol(*symbol)) symbols_[*symbol] = size;
+      return inputs;
     }
-    const Values outputs = copy_node(builder_, node, inputs, symbols);
-    for (size_t i = 0; i < outputs.size(); ++i) bind(node.outputs[i], outputs[i]);
+    const Result<Primitive> op = substitute(node.op, symbols_);
+    if (!op) return {builder_.fail(op.status())};
+    node.op = *op;
+    if (!node.bodies.empty()) return copy_with_bodies(node, inputs);
+    if (rule && node.outputs.size() == 1) {
+      const TensorType& old_type = graph_.type(node.outputs[0]);
+      const TensorType type = {old_type.dtype, substitute(old_type.dims, symbols_)};
+      const Value other = rule({node, inputs, type, uses_});
+      if (has_type(other, type)) return {other};
+    }
+    return builder_.apply(node.op, inputs);
   }
 
- private:
+  Values copy_with_bodies(const Node& node, const Values& inputs) {
+    const auto* loop = node.op.as<op::Loop>();
+    if (const std::optional<double> holds = uniform_value(inputs[0]); holds && loop == nullptr)
+      return replay(builder_, *node.bodies[*holds != 0 ? 0 : 1], inputs, symbols_);
+    Bodies bodies;
+    for (const Body& body : node.bodies) {
+      Result<Graph> copied =
+          outline(builder_, *body, whole_of(*body), inputs, loop != nullptr ? loop->states : 0, symbols_);
+      if (!copied) {
+        // The failure already names its own node.
+        builder_.status = copied.status();
+        return {};
+      }
+      bodies.push_back(std::make_shared<Graph>(*std::move(copied)));
+    }
+    return builder_.apply(node.op, inputs, bodies);
+  }
+
   BuilderState& builder_;
   const Graph& graph_;
+  SymbolValues symbols_;
   std::vector<int> old_uses_, uses_;
   Values copies_;
 };
@@ -66,14 +111,15 @@ class Replayer {
 Result<Graph> replay_alone(const Graph& graph, const Types& input_types, const SymbolValues& symbols,
                            const Rule& rule) {
   Builder builder;
+  BuilderState& state = BuilderState::of(builder);
   Values inputs;
   for (size_t i = 0; i < input_types.size(); ++i) {
-    inputs.push_back(builder.input(graph.inputs()[i].name, input_types[i].dtype, input_types[i].dims));
+    inputs.push_back(state.value(state.graph.add_parameter(graph.inputs()[i].name, input_types[i])));
   }
-  const Values outputs = replay(BuilderState::of(builder), graph, inputs, symbols, rule);
+  const Values outputs = replay(state, graph, inputs, symbols, rule);
   for (size_t i = 0; i < outputs.size(); ++i) builder.output(graph.outputs()[i].name, outputs[i]);
   VKC_TRY(builder.status());
-  return std::move(BuilderState::of(builder).graph);
+  return std::move(state.graph);
 }
 
 }  // namespace
@@ -98,15 +144,42 @@ Result<Graph> rebuild(const Graph& graph, const Types& input_types, const Symbol
 
 Values replay(BuilderState& builder, const Graph& graph, const Values& inputs, const SymbolValues& symbols,
               const Rule& rule) {
-  Replayer replayer(builder, graph);
-  for (size_t i = 0; i < inputs.size(); ++i) replayer.bind(graph.inputs()[i].id, inputs[i]);
-  const std::vector<bool> live = live_values(graph);
-  for (const Node& node : graph.nodes()) {
-    if (live[node.outputs[0]]) replayer.copy(node, symbols, rule);
+  return Replayer(builder, graph, symbols).run(whole_of(graph), inputs, rule);
+}
+
+std::vector<bool> live_values(const Graph& graph, const Region& region) {
+  std::vector<bool> live(graph.value_count());
+  for (const ValueId id : region.outputs) live[id] = true;
+  Symbols needed;
+  for (size_t i = graph.nodes().size(); i-- > region.first_node;) {
+    const Node& node = graph.nodes()[i];
+    const std::optional<std::string> symbol = defined_symbol(node);
+    const bool is_read =
+        std::any_of(node.outputs.begin(), node.outputs.end(), [&](ValueId id) { return live[id]; });
+    if (!is_read && !(symbol && needed.contains(*symbol))) continue;
+    for (const ValueId id : node.inputs) live[id] = true;
+    for (const ValueId id : node.outputs) live[id] = true;
+    add_symbols(node, needed);
   }
-  Values outputs;
-  for (const NamedValue& output : graph.outputs()) outputs.push_back(replayer.copy_of(output.id));
-  return outputs;
+  return live;
+}
+
+Result<Graph> outline(const BuilderState& outer, const Graph& graph, const Region& region,
+                      const Values& arguments, size_t varying, const SymbolValues& symbols) {
+  Builder builder;
+  BuilderState& state = BuilderState::of(builder);
+  state.counted = outer.counted;
+  Values inputs;
+  for (TensorType& type : types_of(arguments)) {
+    const size_t index = inputs.size();
+    const ValueId parameter = state.graph.add_parameter(std::to_string(index), std::move(type));
+    const std::optional<Tensor> constant = index < varying ? std::nullopt : arguments[index].constant();
+    inputs.push_back(constant ? builder.constant(*constant) : state.value(parameter));
+  }
+  const Values outputs = Replayer(state, graph, symbols).run(region, inputs, {});
+  for (size_t i = 0; i < outputs.size(); ++i) builder.output(std::to_string(i), outputs[i]);
+  VKC_TRY(builder.status());
+  return std::move(state.graph);
 }
 
 const Node* producer_node(const Value& value) {

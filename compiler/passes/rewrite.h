@@ -23,6 +23,7 @@ struct Site {
 
 /// Gives the node's replacement, or an empty value to keep the node. A replacement whose type is not
 /// provably the node's own is ignored, so no rule can change a shape. New nodes get the node's origins.
+/// Rules do not see Size, If and Loop, or into bodies, which are optimised when they are made.
 using Rule = std::function<Value(const Site&)>;
 
 /// The rewritten graph, without dead nodes.
@@ -35,6 +36,20 @@ Result<Graph> rebuild(const Graph& graph, const Types& input_types, const Symbol
 /// Copies the nodes of `graph` to `builder`, reading `inputs`, and gives its outputs.
 Values replay(BuilderState& builder, const Graph& graph, const Values& inputs, const SymbolValues& symbols,
               const Rule& rule = {});
+
+/// The nodes from `first_node` on that `outputs` need, as a function of `inputs`.
+struct Region {
+  ValueIds inputs, outputs;
+  size_t first_node = 0;
+};
+
+/// For each value of the graph, whether the region makes or reads it.
+std::vector<bool> live_values(const Graph& graph, const Region& region);
+
+/// A region as a body for a node of `outer` that reads `arguments`. Constants are built into it, other than
+/// the first `varying` arguments.
+Result<Graph> outline(const BuilderState& outer, const Graph& graph, const Region& region,
+                      const Values& arguments, size_t varying, const SymbolValues& symbols);
 
 /// The node that made a value. It is a copy, so it outlasts the graph's growth.
 template <class Op>

@@ -7,13 +7,18 @@
 namespace vkc {
 namespace {
 
-/// A size stays symbolic if it divides by zero, or uses a symbol that no input has.
-Status check_static(const Node& node) {
-  for (const Attribute& attribute : node.op.attributes()) {
-    const Dims* dims = std::get_if<Dims>(&attribute.values);
-    if (dims == nullptr || is_static(*dims)) continue;
-    return invalid("{}: expected numbers once the input shapes are known, found {}",
-                   describe(node.op, node.origins), to_string(Attributes{attribute}));
+/// A size stays open if it divides by zero, or uses a symbol that no input has and no earlier node defines.
+Status check_sizes(const Graph& graph, Symbols counted) {
+  for (const Node& node : graph.nodes()) {
+    if (std::optional<std::string> symbol = defined_symbol(node)) counted.insert(*std::move(symbol));
+    for (const Dim& dim : dims_in(node.op)) {
+      const Symbols symbols = symbols_in(dim);
+      const bool is_counted = std::includes(counted.begin(), counted.end(), symbols.begin(), symbols.end());
+      if (symbols.empty() ? dim.is_static() : is_counted) continue;
+      return invalid("{}: expected numbers once the input shapes are known, found {}",
+                     describe(node.op, node.origins), dim.to_string());
+    }
+    for (const Body& body : node.bodies) VKC_TRY(check_sizes(*body, counted));
   }
   return {};
 }
@@ -30,7 +35,7 @@ Result<Graph> specialize(const Graph& graph, std::span<const Shape> input_shapes
   for (size_t i = 0; i < inputs.size(); ++i)
     types.push_back({inputs[i].type.dtype, to_dims(input_shapes[i])});
   VKC_ASSIGN(Graph result, rebuild(graph, types, symbols));
-  for (const Node& node : result.nodes()) VKC_TRY(check_static(node));
+  VKC_TRY(check_sizes(result, {}));
   return result;
 }
 

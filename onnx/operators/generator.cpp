@@ -1,6 +1,7 @@
 // Operators that make a tensor from constants, or from the positions of its elements.
 #include <numbers>
 
+#include "builder/control_flow.h"
 #include "core/elements.h"
 #include "operators/table.h"
 
@@ -37,7 +38,8 @@ Outputs import_range(Call& call) {
   const Value start = widened(reshape(call.input(0), {}));
   const Value delta = widened(reshape(call.input(2), {}));
   const Value steps = ceil((cast(call.input(1), f64) - cast(start, f64)) / cast(delta, f64));
-  const Dim length = call.dim_of(relu(steps), "length of the range");
+  const int64_t capacity = BuilderState::of(call.builder()).counted->limit.value_or(default_capacity);
+  const Dim length = call.count_of(relu(steps), "length of the range", capacity);
   return cast(arange(call.builder(), length, start.dtype()) * delta + start, call.input(0).dtype());
 }
 
@@ -140,7 +142,8 @@ constexpr Operator generator_rows[] = {
      known_size},
     {"MelWeightMatrix", 17, import_mel_weight_matrix, "`num_mel_bins` and `dft_length` must be known."},
     {"OneHot", 9, import_one_hot, "`depth` must be known."},
-    {"Range", 11, import_range, "`start`, `limit` and `delta` must be known."},
+    {"Range", 11, import_range,
+     "`start`, `limit` and `delta` must be known, unless they are computed from data."},
     {"Trilu", 14, import_trilu},
 };
 

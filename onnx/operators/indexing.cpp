@@ -1,5 +1,7 @@
 // Operators that select, or make room around, parts of a tensor.
+#include "builder/control_flow.h"
 #include "operators/table.h"
+#include "shape_arithmetic.h"
 
 namespace vkc::onnx {
 namespace {
@@ -9,7 +11,46 @@ Dim backward_start(const Dim& start, const Dim& size) {
   return provably_less_equal(start, -max_elements) ? 0 : max(start + is_negative(start) * size, 0);
 }
 
+/// `start` and `end` are int64 scalars.
+Value slice_by_data(const Value& x, int64_t axis, const Value& start, const Value& end, int64_t step) {
+  if (step == 0) return fail(x, invalid("the step must not be 0"));
+  const Value size = dim_scalar(x, x.dim(axis), i64);
+  const auto position = [&](const Value& bound, int lowest) {
+    const Value held = clip(bound, -max_elements, max_elements);
+    return clip(where(less(held, 0), held + size, held), lowest, step > 0 ? size : size - 1);
+  };
+  const auto stride = static_cast<double>(std::clamp(step, -max_elements, max_elements));
+  const Value first = position(start, 0);
+  const Value span = step > 0 ? position(end, 0) - first : first - position(end, -1);
+  const Value count = where(greater(span, 0), (span - 1) / std::abs(stride) + 1, 0);
+  const Dim length = counted_size(count, ceil_div(x.dim(axis), static_cast<int64_t>(std::abs(stride))));
+  return take(x, arange(Builder::of(x), length, i64) * stride + first, axis);
+}
+
+Outputs import_slice_by_data(Call& call) {
+  Value x = call.input(0);
+  const Value starts = cast(call.input(1), i64);
+  const Value ends = cast(call.input(2), i64);
+  if (starts.rank() != 1 || starts.dims() != ends.dims() || !provably_less_equal(starts.dim(0), x.rank()) ||
+      !is_static(starts.dims()))
+    return invalid("expected a start and an end for each sliced axis, found shapes {} and {}",
+                   to_string(starts.dims()), to_string(ends.dims()));
+  const int64_t count = starts.dim(0).value();
+  VKC_ASSIGN(
+      const Axes axes,
+      resolve_axes(call.ints_attribute_or_input("axes", 3, 10).value_or(axis_range(0, count)), x.rank()));
+  const Ints steps = call.ints_attribute_or_input("steps", 4, 10).value_or(Ints(count, 1));
+  if (std::ssize(axes) != count || std::ssize(steps) != count)
+    return invalid("expected {} axes and steps, found {} and {}", count, axes.size(), steps.size());
+  for (int64_t i = 0; i < count; ++i)
+    x = slice_by_data(x, axes[i], reshape(slice(starts, 0, i, i + 1), {}),
+                      reshape(slice(ends, 0, i, i + 1), {}), steps[i]);
+  return x;
+}
+
 Outputs import_slice(Call& call) {
+  if (call.opset() >= 10 && (is_computed_from_data(call.input(1)) || is_computed_from_data(call.input(2))))
+    return import_slice_by_data(call);
   Value x = call.input(0);
   const Dims starts = call.attribute_or_input("starts", 1, 10).value_or(Dims());
   const Dims ends = call.attribute_or_input("ends", 2, 10).value_or(Dims());
@@ -147,7 +188,8 @@ constexpr Operator indexing_rows[] = {
     {"GatherND", 11, import_gather_nd, "An index that is out of range at run time reads some other element."},
     {"Pad", 2, import_pad, "`pads` and `axes` must be known."},
     {"ReverseSequence", 10, import_reverse_sequence},
-    {"Slice", 1, import_slice, "`starts`, `ends`, `axes` and `steps` must be known."},
+    {"Slice", 1, import_slice,
+     "`axes` and `steps` must be known; so must `starts` and `ends`, unless they are computed from data."},
     {"TensorScatter", 24, import_tensor_scatter},
 };
 

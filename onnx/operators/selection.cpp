@@ -5,11 +5,14 @@ namespace vkc::onnx {
 namespace {
 
 Outputs import_top_k(Call& call) {
-  const Dim k = call.opset() < 10 ? Dim(call.required<int64_t>("k")) : call.dim_of(call.input(1), "K");
+  const Value x = call.input(0);
+  const int64_t axis = call.integer("axis", -1);
+  const Dim k =
+      call.opset() < 10 ? Dim(call.required<int64_t>("k")) : call.count_of(call.input(1), "K", x.dim(axis));
   // A sorted result also serves where any order would do.
   call.ignore("sorted");
-  const auto [values, indices] = top_k(call.input(0), k, call.integer("axis", -1),
-                                       {.largest = call.flag("largest", true), .index_type = i64});
+  const auto [values, indices] =
+      top_k(x, k, axis, {.largest = call.flag("largest", true), .index_type = i64});
   return {values, indices};
 }
 
@@ -38,7 +41,8 @@ constexpr Operator selection_rows[] = {
     {"Scatter", 9, import_scatter_elements, skips},
     {"ScatterElements", 11, import_scatter_elements, skips},
     {"ScatterND", 11, import_scatter_nd, skips},
-    {"TopK", 1, import_top_k, "`K` must be known. NaN counts as larger than every number."},
+    {"TopK", 1, import_top_k,
+     "`K` must be known, unless it is computed from data. NaN counts as larger than every number."},
 };
 
 }  // namespace

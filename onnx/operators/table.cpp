@@ -9,22 +9,12 @@ const std::map<std::string_view, const Operator*>& operators_by_name() {
   static const auto by_name = [] {
     std::map<std::string_view, const Operator*> rows;
     for (const Operators family : {
-             activation_operators(),
-             attention_operators(),
-             convolution_operators(),
-             elementwise_operators(),
-             fourier_operators(),
-             generator_operators(),
-             indexing_operators(),
-             matrix_operators(),
-             normalization_operators(),
-             pooling_operators(),
-             quantization_operators(),
-             recurrent_operators(),
-             reduction_operators(),
-             resize_operators(),
-             sampling_operators(),
-             selection_operators(),
+             activation_operators(),   attention_operators(),     control_flow_operators(),
+             convolution_operators(),  counted_operators(),       elementwise_operators(),
+             fourier_operators(),      generator_operators(),     indexing_operators(),
+             matrix_operators(),       normalization_operators(), pooling_operators(),
+             quantization_operators(), recurrent_operators(),     reduction_operators(),
+             resize_operators(),       sampling_operators(),      selection_operators(),
              shape_operators(),
          }) {
       for (const Operator& row : family) rows.emplace(row.name, &row);

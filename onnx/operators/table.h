@@ -18,7 +18,9 @@ using Operators = std::span<const Operator>;
 
 Operators activation_operators();
 Operators attention_operators();
+Operators control_flow_operators();
 Operators convolution_operators();
+Operators counted_operators();
 Operators elementwise_operators();
 Operators fourier_operators();
 Operators generator_operators();

@@ -15,12 +15,10 @@ Result<std::unique_ptr<Executable>> Executable::create(std::shared_ptr<GpuContex
   for (const Dispatch& dispatch : self->plan_.dispatches) {
     VKC_ASSIGN(self->steps_.emplace_back(), self->create_step(dispatch));
   }
-  const auto record_whole_run = [&](VkCommandBuffer commands) {
-    self->memory_.record_upload(commands);
-    self->record(commands, 0, self->steps_.size());
-    self->memory_.record_download(commands);
-  };
-  VKC_ASSIGN(self->whole_run_, Commands::create(*self->context_, record_whole_run));
+  for (size_t segment = 0; segment <= self->plan_.jumps.size(); ++segment) {
+    const auto record = [&](VkCommandBuffer commands) { self->record_segment(commands, segment); };
+    VKC_ASSIGN(self->segments_.emplace_back(), Commands::create(*self->context_, record));
+  }
   return self;
 }
 
@@ -48,10 +46,25 @@ void Executable::record(VkCommandBuffer commands, size_t first, size_t end) cons
   }
 }
 
+void Executable::record_segment(VkCommandBuffer commands, size_t segment) const {
+  const std::vector<Jump>& jumps = plan_.jumps;
+  const bool is_last = segment == jumps.size();
+  if (segment == 0) memory_.record_upload(commands);
+  record(commands, segment == 0 ? 0 : jumps[segment - 1].end, is_last ? steps_.size() : jumps[segment].end);
+  if (is_last) return memory_.record_download(commands);
+  if (const std::optional<HostTensor>& condition = jumps[segment].condition)
+    memory_.record_download(commands, plan_.resources[condition->resource]);
+}
+
 Status Executable::run() const {
   VKC_TRY(memory_.mapped().flush());
-  VKC_TRY(whole_run_.run_and_wait());
-  return memory_.mapped().invalidate();
+  for (size_t segment = 0;;) {
+    VKC_TRY(segments_[segment].run_and_wait());
+    VKC_TRY(memory_.mapped().invalidate());
+    if (segment == plan_.jumps.size()) return {};
+    const Jump& jump = plan_.jumps[segment];
+    segment = jump.condition && words(*jump.condition)[0] == 0 ? jump.otherwise : jump.next;
+  }
 }
 
 Result<std::vector<double>> Executable::profile() const {

@@ -22,9 +22,9 @@ class Executable {
   /// Records dispatches [first, end), after a barrier against earlier kernels. Allocates nothing.
   void record(VkCommandBuffer commands, std::size_t first, std::size_t end) const;
 
-  /// Runs the whole plan, from commands recorded once, and waits.
+  /// Runs the whole plan, from commands recorded once, and waits. It also waits at each jump.
   Status run() const;
-  /// Runs one dispatch at a time and gives the milliseconds of each.
+  /// Runs each dispatch once, whatever the jumps, and gives the milliseconds of each.
   Result<std::vector<double>> profile() const;
 
  private:
@@ -35,6 +35,7 @@ class Executable {
 
   Executable(std::shared_ptr<GpuContext> context, Plan plan)
       : context_(std::move(context)), plan_(std::move(plan)) {}
+  void record_segment(VkCommandBuffer commands, std::size_t segment) const;
   Status create_descriptor_pool();
   Result<Step> create_step(const Dispatch& dispatch);
   Status write_descriptor(VkDescriptorSet set, std::uint32_t number, const KernelBinding& slot,
@@ -46,7 +47,7 @@ class Executable {
   std::map<Binding, Owned<VkBufferView>> texel_views_;
   Owned<VkDescriptorPool> descriptor_pool_;
   std::vector<Step> steps_;
-  Commands whole_run_;
+  std::vector<Commands> segments_;
 };
 
 }  // namespace vkc

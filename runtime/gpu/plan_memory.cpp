@@ -8,14 +8,17 @@
 namespace vkc {
 namespace {
 
+VkBufferCopy region_of(const Resource& resource) {
+  const auto place = static_cast<VkDeviceSize>(resource.place);
+  return {place, place, static_cast<VkDeviceSize>(resource.bytes)};
+}
+
 std::vector<VkBufferCopy> regions_of(const Plan& plan, const std::vector<HostTensor>& tensors) {
   std::set<ResourceId> ids;
   for (const HostTensor& tensor : tensors) ids.insert(tensor.resource);
   std::vector<VkBufferCopy> regions;
-  for (const ResourceId id : ids) {
-    const auto place = static_cast<VkDeviceSize>(plan.resources[id].place);
-    regions.push_back({place, place, static_cast<VkDeviceSize>(plan.resources[id].bytes)});
-  }
+  regions.reserve(ids.size());
+  for (const ResourceId id : ids) regions.push_back(region_of(plan.resources[id]));
   return regions;
 }
 
@@ -55,7 +58,9 @@ Result<PlanMemory> PlanMemory::create(GpuContext& context, const Plan& plan, boo
   if (staged) {
     VKC_ASSIGN(memory.staging_, Buffer::create(context, plan.host_bytes, mapped));
     memory.uploads_ = regions_of(plan, plan.inputs);
-    memory.downloads_ = regions_of(plan, plan.outputs);
+    std::vector<HostTensor> results = plan.outputs;
+    if (plan.ledger) results.push_back(*plan.ledger);
+    memory.downloads_ = regions_of(plan, results);
   }
   VKC_TRY(memory.upload_constants(context, plan));
   return memory;
@@ -73,12 +78,18 @@ void PlanMemory::record_upload(VkCommandBuffer commands) const {
   record_barrier(*vulkan_, commands, by_copies, by_kernels);
 }
 
-void PlanMemory::record_download(VkCommandBuffer commands) const {
+void PlanMemory::record_download(VkCommandBuffer commands) const { record_download(commands, downloads_); }
+
+void PlanMemory::record_download(VkCommandBuffer commands, const Resource& resource) const {
+  record_download(commands, std::array{region_of(resource)});
+}
+
+void PlanMemory::record_download(VkCommandBuffer commands, std::span<const VkBufferCopy> regions) const {
   if (staged_) {
     // An output that is an input was last written by a copy.
     record_barrier(*vulkan_, commands, by_copies, by_copies);
     record_barrier(*vulkan_, commands, by_kernels, by_copies);
-    record_copies(commands, host_, staging_, downloads_);
+    record_copies(commands, host_, staging_, regions);
   }
   record_barrier(*vulkan_, commands, staged_ ? by_copies : by_kernels, by_host);
 }

@@ -19,9 +19,12 @@ class PlanMemory {
   /// What goes before the first dispatch and after the last.
   void record_upload(VkCommandBuffer commands) const;
   void record_download(VkCommandBuffer commands) const;
+  /// What lets the host read one resource between segments.
+  void record_download(VkCommandBuffer commands, const Resource& resource) const;
 
  private:
   Status upload_constants(GpuContext& context, const Plan& plan) const;
+  void record_download(VkCommandBuffer commands, std::span<const VkBufferCopy> regions) const;
   void record_copies(VkCommandBuffer commands, const Buffer& from, const Buffer& to,
                      std::span<const VkBufferCopy> regions) const;
 

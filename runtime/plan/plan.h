@@ -68,10 +68,25 @@ struct HostTensor {
   std::int64_t first_word = 0;
 };
 
+/// The end of a segment of dispatches. Jump i ends segment i, and the segment after the last jump ends the
+/// run.
+struct Jump {
+  std::size_t end = 0;                  ///< The first dispatch of the following segment.
+  std::optional<HostTensor> condition;  ///< One word, which the host reads.
+  std::size_t next = 0;                 ///< The segment to run, unless the condition is 0.
+  std::size_t otherwise = 0;
+};
+
 struct Plan {
   std::vector<Resource> resources;
   std::vector<Dispatch> dispatches;
   std::vector<HostTensor> inputs, outputs;
+  /// From If and Loop. Without any, the dispatches run once each, in order.
+  std::vector<Jump> jumps;
+  /// Where the data decides sizes or jumps, `outputs` have room for any result. This holds 0, or the number
+  /// from 1 of the fault that spoilt the run, and then the true sizes of each output.
+  std::optional<HostTensor> ledger;
+  std::vector<std::string> faults;
 
   std::vector<ImageExtent> images;
   std::int64_t arena_bytes = 0;      ///< The buffer that scratch shares.

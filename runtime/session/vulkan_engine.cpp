@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "gpu/executable.h"
 #include "session/engine.h"
+#include "session/outputs.h"
 
 namespace vkc {
 namespace {
@@ -38,14 +39,7 @@ class VulkanEngine final : public Engine {
       if (!written) return written.with_context("input " + in_quotes(signature_.inputs[i].name));
     }
     VKC_TRY(executable.run());
-    for (size_t i = 0; i < outputs.size(); ++i) {
-      const HostTensor& source = executable.plan().outputs[i];
-      if (outputs[i].dtype() != source.dtype || outputs[i].shape() != source.shape) {
-        VKC_ASSIGN(outputs[i], Tensor::zeros(source.dtype, source.shape));
-      }
-      from_gpu_words(executable.words(source), outputs[i]);
-    }
-    return {};
+    return read_outputs(executable, outputs);
   }
 
   const Plan* plan() const override { return recent_.empty() ? nullptr : &recent_.front()->plan(); }

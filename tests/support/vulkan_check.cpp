@@ -5,6 +5,7 @@
 #include "core/elements.h"
 #include "gpu/executable.h"
 #include "lower/lower.h"
+#include "session/outputs.h"
 #include "support/compare.h"
 
 namespace vkc {
@@ -78,11 +79,8 @@ Result<Tensors> run(const Graph& graph, TensorSpan inputs, const Variant& varian
   }
   VKC_TRY(executable->run());
   check_guards(*executable);
-  Tensors outputs;
-  for (const HostTensor& output : executable->plan().outputs) {
-    VKC_ASSIGN(outputs.emplace_back(), Tensor::zeros(output.dtype, output.shape));
-    from_gpu_words(executable->words(output), outputs.back());
-  }
+  Tensors outputs(graph.outputs().size());
+  VKC_TRY(read_outputs(*executable, outputs));
   return outputs;
 }
 

@@ -137,7 +137,7 @@ Result<Tensor> random_input(const TensorInfo& info, std::mt19937& random) {
 }
 
 Result<OnnxOptions> onnx_options(const ModelOptions& options) {
-  OnnxOptions fixed = {.shapes = options.shapes};
+  OnnxOptions fixed = {.shapes = options.shapes, .capacity = options.capacity};
   VKC_ASSIGN(fixed.constants, read_constants(options.constants));
   return fixed;
 }
@@ -147,6 +147,9 @@ Result<OnnxOptions> onnx_options(const ModelOptions& options) {
 Result<Model> load_model(const ModelOptions& options) {
   VKC_ASSIGN(const OnnxOptions fixed, onnx_options(options));
   if (!names_blob(options.path)) return import_onnx(options.path, fixed);
+  if (options.capacity)
+    return invalid("{}: a blob's capacities are fixed; give --capacity with the ONNX file",
+                   display(options.path));
   VKC_ASSIGN(Model model, Model::load(options.path));
   if (fixed.shapes.empty() && fixed.constants.empty()) return model;
   return fix_inputs(model, fixed).with_context(display(options.path));

@@ -13,6 +13,7 @@ struct ModelOptions {
   std::string path;  ///< A blob or an ONNX file.
   std::map<std::string, Shape> shapes;
   std::vector<std::string> constants;  ///< NAME=FILE.
+  std::optional<int64_t> capacity;
 };
 
 Result<Model> load_model(const ModelOptions& options);

@@ -8,3 +8,4 @@
 #include "vkc/functions/layout.h"
 #include "vkc/functions/reductions.h"
 #include "vkc/functions/sampling.h"
+#include "vkc/functions/selection.h"

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "vkc/model.h"
@@ -13,6 +14,9 @@ struct OnnxOptions {
   std::map<std::string, Shape> shapes;
   /// Freezes the inputs named, which then are no inputs of the model.
   std::map<std::string, Tensor> constants;
+  /// The most entries that a size which depends on data may have, and the most iterations of a loop whose
+  /// end does. A run that needs more fails. See docs/dynamic-shapes.md for what holds without it.
+  std::optional<std::int64_t> capacity;
 };
 
 /// Reads and optimises an ONNX file.

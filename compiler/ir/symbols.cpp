@@ -1,0 +1,90 @@
+#include "ir/symbols.h"
+
+#include "control/control.h"
+
+namespace vkc {
+namespace {
+
+using Kind = DimNode::Kind;
+
+/// For an operation that only rises, or only falls, with each operand.
+Bounds bounds_at_corners(Kind kind, const Bounds& left, const Bounds& right) {
+  const Dim first = compose({.kind = kind, .left = left.low, .right = right.low});
+  Bounds bounds = {first, first};
+  for (const Dim& a : {left.low, left.high}) {
+    for (const Dim& b : {right.low, right.high}) {
+      const Dim corner = compose({.kind = kind, .left = a, .right = b});
+      bounds = {min(bounds.low, corner), max(bounds.high, corner)};
+    }
+  }
+  return bounds;
+}
+
+Bounds bounds_of_quotient(const Bounds& left, const Bounds& right) {
+  if (provably_less_equal(0, right.low))
+    return bounds_at_corners(Kind::floor_div, left, {max(right.low, 1), max(right.high, 1)});
+  const Dim largest = max(left.high, 0 - left.low);
+  return {0 - largest, largest};
+}
+
+}  // namespace
+
+Symbols symbols_in(const Dim& dim) {
+  if (dim.is_static()) return {};
+  const DimNode node = decompose(dim);
+  if (node.kind == Kind::symbol) return {node.symbol};
+  Symbols symbols = symbols_in(node.left);
+  symbols.merge(symbols_in(node.right));
+  return symbols;
+}
+
+Dims dims_in(const Primitive& op) {
+  Dims all;
+  for (const Attribute& attribute : op.attributes()) {
+    const Dims* dims = std::get_if<Dims>(&attribute.values);
+    if (dims != nullptr) all.insert(all.end(), dims->begin(), dims->end());
+  }
+  return all;
+}
+
+void add_symbols(const Node& node, Symbols& symbols) {
+  for (const Dim& dim : dims_in(node.op)) symbols.merge(symbols_in(dim));
+  for (const Body& body : node.bodies) {
+    for (const Node& inner : body->nodes()) add_symbols(inner, symbols);
+  }
+}
+
+std::optional<std::string> defined_symbol(const Node& node) {
+  const auto* size = node.op.as<op::Size>();
+  return size != nullptr ? symbol_name(size->symbol) : std::nullopt;
+}
+
+Result<Primitive> substitute(const Primitive& op, const SymbolValues& symbols) {
+  if (symbols.empty()) return op;
+  Attributes attributes = op.attributes();
+  for (Attribute& attribute : attributes) {
+    if (Dims* dims = std::get_if<Dims>(&attribute.values)) *dims = substitute(*dims, symbols);
+  }
+  return Primitive::from_attributes(op.name(), std::move(attributes));
+}
+
+Bounds bounds_of(const Dim& dim, const SymbolValues& capacities) {
+  if (dim.is_static()) return {dim, dim};
+  const DimNode node = decompose(dim);
+  if (node.kind == Kind::symbol) {
+    const auto found = capacities.find(node.symbol);
+    return found == capacities.end() ? Bounds{dim, dim} : Bounds{0, found->second};
+  }
+  const Bounds left = bounds_of(node.left, capacities);
+  const Bounds right = bounds_of(node.right, capacities);
+  if (left.low == left.high && right.low == right.high) {
+    const Dim exact = compose({.kind = node.kind, .left = left.low, .right = right.low});
+    return {exact, exact};
+  }
+  if (node.kind == Kind::multiply) return bounds_at_corners(node.kind, left, right);
+  if (node.kind == Kind::floor_div) return bounds_of_quotient(left, right);
+  return {compose({.kind = node.kind, .left = left.low, .right = right.low}),
+          compose({.kind = node.kind, .left = left.high, .right = right.high})};
+}
+
+}  // namespace vkc
