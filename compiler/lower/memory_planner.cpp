@@ -82,23 +82,35 @@ int64_t place_in_arena(std::vector<Lifetime> lifetimes) {
   return size;
 }
 
-/// An image is used again by a later tensor of the same extent.
+int64_t bytes_of(const ImageExtent& extent) { return extent.width * extent.height * extent.layers * 16; }
+
+ImageExtent covering(const ImageExtent& a, const ImageExtent& b) {
+  return {std::max(a.width, b.width), std::max(a.height, b.height), std::max(a.layers, b.layers)};
+}
+
+/// Kernels take sizes from push constants, so a tensor may lie in a corner of a larger image. Each takes
+/// the free image that must grow least for it, unless a new one is cheaper.
 void place_in_image_pool(Plan& plan, const std::vector<Lifetime>& lifetimes) {
-  std::vector<Lifetime> latest_users;
+  std::vector<size_t> busy_until;
   for (const Lifetime& next : lifetimes) {
     if (!next.resource->image) continue;
-    const auto free = std::find_if(latest_users.begin(), latest_users.end(), [&](const Lifetime& user) {
-      return user.last < next.first && user.resource->image == next.resource->image;
-    });
-    if (free != latest_users.end()) {
-      next.resource->place = free->resource->place;
-      *free = next;
-      continue;
+    const ImageExtent needed = *next.resource->image;
+    size_t best = plan.images.size();
+    int64_t least_growth = bytes_of(needed);
+    for (size_t i = 0; i < plan.images.size(); ++i) {
+      const int64_t growth = bytes_of(covering(plan.images[i], needed)) - bytes_of(plan.images[i]);
+      if (busy_until[i] >= next.first || growth >= least_growth) continue;
+      best = i;
+      least_growth = growth;
     }
-    next.resource->place = std::ssize(plan.images);
-    plan.images.push_back(*next.resource->image);
-    plan.image_bytes += next.resource->bytes;
-    latest_users.push_back(next);
+    if (best == plan.images.size()) {
+      plan.images.push_back(needed);
+      busy_until.emplace_back();
+    }
+    plan.images[best] = covering(plan.images[best], needed);
+    plan.image_bytes += least_growth;
+    busy_until[best] = next.last;
+    next.resource->place = static_cast<int64_t>(best);
   }
 }
 

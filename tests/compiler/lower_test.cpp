@@ -87,6 +87,13 @@ TEST_CASE("a chain of layers needs the memory of two, in buffers and in images")
   }
 }
 
+TEST_CASE("tensors with fewer channels use the images of those with more") {
+  Example e;
+  Value x = e.input({1, 32, 8, 8});
+  for (const int64_t channels : {32, 24, 16, 8}) x = e.conv(x, channels);
+  CHECK(must(plan_for(e, x, {.tuning = {.planes = Storage::image}})).images.size() == 3);  // One is constant.
+}
+
 TEST_CASE("dispatches that only read the same tensor have no barrier between them") {
   Example e;
   const Value x = image(e);
