@@ -70,6 +70,91 @@ def test_check_looks_into_functions_and_subgraphs():
     assert printed.count('"call/odd"') == printed.count('"call/deep"') == 1
 
 
+def subgraph(nodes, inputs, outputs):
+    named = [[onnx.ValueInfoProto(name=name) for name in names] for names in (inputs, outputs)]
+    return onnx.helper.make_graph(nodes, "body", *named)
+
+
+@pytest.mark.parametrize(
+    ("condition", "heading", "expected"),
+    [
+        ("given", "problem", ["foo", "relu", "celu"]),
+        ("yes", "problem", ["foo"]),
+        ("odd", "possibly", ["relu", "celu"]),
+    ],
+)
+def test_a_problem_in_one_branch_hides_none_in_the_other(condition, heading, expected):
+    unknown = subgraph([node("Foo", ["x"], ["foo"])], [], ["foo"])
+    odd = [node("Relu", ["x"], ["relu"], colour=1), node("Celu", ["x"], ["celu"], flavour=1)]
+    nodes = [node("If", [condition], ["y"], then_branch=unknown, else_branch=subgraph(odd, [], ["celu"]))]
+    if condition == "odd":
+        nodes.append(node("Frobnicate", ["given"], ["odd"]))
+    save_model(nodes, {"x": [8], "given": np.array(True)}, yes=np.array(True))
+    assert_lines(vkc("check", "model.onnx", status=1), heading, *([f'"{name}"'] for name in expected))
+
+
+def save_loop(nodes, size=8):
+    body = subgraph([*nodes, node("Identity", ["go"], ["on"])], ["i", "go", "v"], ["on", "next"])
+    loop = node("Loop", ["n", "", "x"], ["y"], name="loop", body=body)
+    save_model([loop], {"x": [size], "n": np.array(3)})
+
+
+def test_check_says_what_it_leaves_out_of_a_loop():
+    save_loop([node("Foo", ["v"], ["foo"]), node("Relu", ["v"], ["next"], colour=1)])
+    result = vkc("check", "model.onnx", status=1)
+    assert_lines(result, "problem", ['"foo"'])
+    assert_lines(result, "unchecked", ['"next"'])
+
+
+@pytest.mark.parametrize("size", [8, "length"])
+@pytest.mark.parametrize(
+    ("last", "is_steady"),
+    [
+        (node("Identity", ["kept"], ["next"]), False),
+        (node("Concat", ["v", "kept"], ["next"], axis=0), False),
+        (node("Where", ["mask", "v", "x"], ["next"]), True),
+    ],
+)
+def test_check_doubts_a_loop_whose_carried_size_may_change(last, is_steady, size):
+    save_loop([node("Greater", ["v", "x"], ["mask"]), node("Compress", ["v", "mask"], ["kept"]), last], size)
+    result = vkc("check", "model.onnx")
+    assert_lines(result, "possibly", *([] if is_steady else [['"loop"', "carried value 0", "scan output"]]))
+    assert ("no problem found" in result.stdout) == is_steady
+
+
+def save_counted_sequence(length):
+    nodes = [
+        node("Cast", ["flags"], ["mask"], to=onnx.TensorProto.BOOL),
+        node("Compress", ["x", "mask"], ["kept"], axis=0),
+        node("GRU", ["kept", "w", "r"], ["y"], name="gru", hidden_size=3),
+        node("Transpose", ["kept"], ["turned"], perm=[1, 2, 0]),
+        node("MaxPool", ["turned"], ["z"], name="pool", kernel_shape=[2]),
+    ]
+    inputs = {"flags": [length], "x": [length, 1, 4]}
+    save_model(nodes, inputs, ["y", "z"], w=normal(1, 9, 4), r=normal(1, 9, 3))
+
+
+def test_check_goes_on_past_a_refused_node_of_counted_size():
+    save_counted_sequence(8)
+    result = vkc("check", "model.onnx", status=1)
+    assert_lines(result, "problem", ['"gru"'], ['"pool"'])
+    assert_lines(result, "unchecked")
+
+
+def test_check_tries_a_stand_in_for_a_symbolic_size():
+    save_counted_sequence("length")
+    result = vkc("check", "model.onnx")
+    assert_lines(result, "possibly", ['"gru"', "--shape x=256x1x4"], ['"pool"'])
+    assert result.stdout.endswith("no certain problem found in what was checked, but 2 possible\n")
+
+
+def test_a_stand_in_that_the_model_does_not_take_is_no_problem():
+    save_model([node("Reshape", ["x", "shape"], ["y"])], {"x": ["n"]}, shape=np.array([7, -1]))
+    result = vkc("check", "model.onnx")
+    assert_lines(result, "unchecked", ["does not take", "--shape x=256"])
+    assert result.stdout.endswith("no problem found in what was checked\n")
+
+
 def test_the_way_out_that_check_gives_works():
     save_model([node("Reshape", ["x", "shape"], ["y"])], {"x": [2, 3], "shape": np.array([3, 2])})
     np.save("shape.npy", np.array([3, 2]))

@@ -1,4 +1,4 @@
-// Every reason why a graph cannot become a plan for a device.
+// Every reason why a graph cannot become a plan for a device, or may fail once it has.
 #pragma once
 
 #include "ir/graph.h"
@@ -14,5 +14,8 @@ struct Refusals {
 
 /// For a graph whose inputs have fixed shapes. Needs no driver.
 Refusals find_refusals(const Graph& graph, const DeviceTraits& device);
+
+/// A reason for each value that a loop carries whose size is not provably the same after an iteration.
+Words find_unsteady_loops(const Graph& graph);
 
 }  // namespace vkc::cli
