@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "bounds.h"
 #include "builder/control_flow.h"
 #include "core/elements.h"
 #include "core/text.h"
@@ -125,8 +126,8 @@ Dim Call::dim_of(const Value& value, std::string_view role) {
 }
 
 Dim Call::count_of(const Value& value, std::string_view role, const Dim& capacity) {
-  return is_computed_from_data(value) ? counted_size(cast(reshape(value, {}), i64), capacity)
-                                      : dim_of(value, role);
+  return is_counted_bound(value) ? counted_size(cast(reshape(value, {}), i64), capacity)
+                                 : dim_of(value, role);
 }
 
 std::optional<Dims> Call::attribute_or_input(std::string_view name, size_t index, int64_t since) {

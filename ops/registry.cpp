@@ -4,6 +4,7 @@
 #include "compact/compact.h"
 #include "concat/concat.h"
 #include "control/control.h"
+#include "control/require.h"
 #include "conv/conv.h"
 #include "conv_transpose/conv_transpose.h"
 #include "core/errors.h"
@@ -70,6 +71,7 @@ constexpr std::array entries = {
     entry<op::Pool>,
     entry<op::Recurrent>,
     entry<op::Reduce>,
+    entry<op::Require>,
     entry<op::Reshape>,
     entry<op::Resize>,
     entry<op::RoiAlign>,

@@ -27,6 +27,8 @@ vkc_add_tests(runtime)
 if(VKC_BUILD_TOOLS)
   vkc_add_tests(tools vkc_tools vkc_tools_private)
   include(command_tests.cmake)
+  target_sources(vkc_dynamic_tests PRIVATE dynamic/imported/bounds_test.cpp onnx/onnx_writer.cpp)
+  target_link_libraries(vkc_dynamic_tests PRIVATE vkc_onnx vkc_onnx_private)
   vkc_add_tests(onnx vkc_onnx vkc_onnx_private)
   target_compile_definitions(vkc_onnx_tests PRIVATE
     VKC_OPERATORS_PAGE="${PROJECT_SOURCE_DIR}/docs/operators.md"

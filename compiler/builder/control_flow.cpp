@@ -1,6 +1,7 @@
 #include "builder/control_flow.h"
 
 #include "control/control.h"
+#include "control/require.h"
 #include "core/elements.h"
 #include "ir/bodies.h"
 #include "pad/pad.h"
@@ -93,20 +94,26 @@ std::optional<Values> unrolled(Builder builder, int64_t trips, Values carried, c
 /// The sizes that the body gives its carried values, each with the size that it must turn out to be.
 using SettledSizes = std::vector<std::pair<Dim, Dim>>;
 
-/// Leaves the run to check a size that is not provably the same.
-Value with_type_of(const Value& next, const Value& before, SettledSizes& settled) {
+/// Leaves the run to check a size that is not provably the same. `goes_on` reads the check, to keep it alive.
+Value with_type_of(const Value& next, const Value& before, SettledSizes& settled, Value& goes_on) {
   const Types types = types_of({before, next});
+  const std::string complaint = fmt::format(
+      "a carried value goes in as {} and comes out as {}; it must keep its shape, so "
+      "gather what grows in a scan output",
+      to_string(types[0]), to_string(types[1]));
   int open_sizes = 0;
   for (int64_t axis = 0; axis < std::min(next.rank(), before.rank()); ++axis) {
     if (next.dim(axis) == before.dim(axis)) continue;
     const bool drifts = (next.dim(axis) - before.dim(axis)).is_static();
     open_sizes += drifts ? 2 : 1;
     settled.emplace_back(next.dim(axis), before.dim(axis));
+    if (drifts) continue;
+    const Value is_kept =
+        equal(dim_scalar(next, next.dim(axis), i64), dim_scalar(next, before.dim(axis), i64));
+    goes_on = goes_on & apply(op::Require{complaint}, {is_kept});
   }
   if (may_be_equal(types[0], types[1]) && open_sizes <= 1) return reshape(next, before.dims());
-  return fail(next, unsupported("a carried value goes in as {} and comes out as {}; keep its shape, and "
-                                "gather what grows in a scan output",
-                                to_string(types[0]), to_string(types[1])));
+  return fail(next, unsupported("{}", complaint));
 }
 
 Value as_row(const Value& row, const Trace& trace, const SettledSizes& settled) {
@@ -156,8 +163,8 @@ Values rolled(const Trips& trips, const Value& condition, const Values& carried,
   results[0] = results[0] & is_within(results[op::Loop::iteration], trips);
   SettledSizes settled;
   for (size_t i = 0; i < results.size(); ++i)
-    results[i] =
-        i < states.size() ? with_type_of(results[i], states[i], settled) : as_row(results[i], trace, settled);
+    results[i] = i < states.size() ? with_type_of(results[i], states[i], settled, results[0])
+                                   : as_row(results[i], trace, settled);
 
   Dim limit = loop_limit(BuilderState::of(builder), std::span(results).subspan(states.size()));
   if (size != nullptr) limit = runs_all_trips || results.size() == states.size() ? *size : min(*size, limit);

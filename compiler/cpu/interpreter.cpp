@@ -84,6 +84,12 @@ Result<Tensors> run_node(const Node& node, const Tensors& operands, SymbolValues
   return evaluate(op, operands);
 }
 
+/// A node in a body may stand for the same source node as the one that holds the body.
+Status naming(const Node& node, const Status& failure) {
+  const std::string name = describe(node.op, node.origins);
+  return failure.message().starts_with(name + ":") ? failure : failure.with_context(name);
+}
+
 /// `counts` has the sizes that the data has decided so far.
 Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts) {
   Tensors values(graph.value_count());
@@ -97,7 +103,7 @@ Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues co
     Tensors operands;
     for (const ValueId id : node.inputs) operands.push_back(use(id));
     Result<Tensors> results = without_exceptions([&] { return run_node(node, operands, counts); });
-    if (!results) return results.status().with_context(describe(node.op, node.origins));
+    if (!results) return naming(node, results.status());
     for (size_t i = 0; i < node.outputs.size(); ++i) values[node.outputs[i]] = std::move((*results)[i]);
   }
   Tensors outputs;

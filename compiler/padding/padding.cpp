@@ -1,6 +1,7 @@
 #include "padding/padding.h"
 
 #include "control/control.h"
+#include "control/require.h"
 #include "padding/counts.h"
 #include "passes/passes.h"
 
@@ -79,7 +80,19 @@ Values pad_any(Counts& counts, const Graph& graph, const Node& node, const Value
     counts.define(*symbol, inputs[0], node.op.as<op::Size>()->capacity);
     return inputs;
   }
+  if (const auto* check = node.op.as<op::Require>()) {
+    counts.require(inputs[0], check->message);
+    return inputs;
+  }
   if (!has_counts(graph, node)) return counts.apply(node.op, inputs);
+  for (const TensorType& type : types) {
+    const Dims room = counts.capacities(type.dims);
+    if (provably_less_equal(element_count(room), max_elements)) continue;
+    return {fail(counts.fault,
+                 unsupported("the shape {} needs room for {}, which is above the limit of {} elements; "
+                             "bound the sizes that depend on data with --capacity N",
+                             to_string(type.dims), to_string(room), max_elements))};
+  }
   CountedNode counted = {counts, node.op, {}, types};
   for (size_t i = 0; i < inputs.size(); ++i)
     counted.inputs.push_back({inputs[i], graph.type(node.inputs[i]).dims});

@@ -2,6 +2,7 @@
 
 #include "builder/control_flow.h"
 #include "control/control.h"
+#include "control/require.h"
 #include "core/elements.h"
 #include "core/errors.h"
 
@@ -16,6 +17,22 @@ Region whole_of(const Graph& graph) {
   for (const NamedValue& input : graph.inputs()) region.inputs.push_back(input.id);
   for (const NamedValue& output : graph.outputs()) region.outputs.push_back(output.id);
   return region;
+}
+
+/// Stands in for a body that is entered when its condition is `entered_on`, and that can only fail.
+Result<Graph> failing_body(const Status& failure, const Origins& origins, bool entered_on,
+                           const Values& arguments, const Types& results) {
+  Builder builder;
+  BuilderState& state = BuilderState::of(builder);
+  state.origins = origins;
+  Values inputs;
+  for (TensorType& type : types_of(arguments))
+    inputs.push_back(state.value(state.graph.add_parameter(std::to_string(inputs.size()), std::move(type))));
+  const Value never = apply(op::Require{failure.message()}, {entered_on ? ~inputs[0] : inputs[0]});
+  for (size_t i = 0; i < results.size(); ++i)
+    builder.output(std::to_string(i), broadcast_to(cast(never, results[i].dtype), results[i].dims));
+  if (!builder.status()) return failure;
+  return std::move(state.graph);
 }
 
 class Replayer {
@@ -75,8 +92,7 @@ class Replayer {
     node.op = *op;
     if (!node.bodies.empty()) return copy_with_bodies(node, inputs);
     if (rule && node.outputs.size() == 1) {
-      const TensorType& old_type = graph_.type(node.outputs[0]);
-      const TensorType type = {old_type.dtype, substitute(old_type.dims, symbols_)};
+      const TensorType type = new_types(graph_, node.outputs)[0];
       const Value other = rule({node, inputs, type, uses_});
       if (has_type(other, type)) return {other};
     }
@@ -85,12 +101,20 @@ class Replayer {
 
   Values copy_with_bodies(const Node& node, const Values& inputs) {
     const auto* loop = node.op.as<op::Loop>();
-    if (const std::optional<double> holds = uniform_value(inputs[0]); holds && loop == nullptr)
+    const std::optional<double> holds = uniform_value(inputs[0]);
+    if (holds && loop == nullptr)
       return replay(builder_, *node.bodies[*holds != 0 ? 0 : 1], inputs, symbols_);
+    if (loop != nullptr && (holds == 0 || loop->limit == 0)) return skip_loop(node, inputs);
+    // New sizes may break a body that is not meant for them. That is a fault only if the run enters it.
+    bool may_put_off_fault = !holds && !symbols_.empty();
     Bodies bodies;
     for (const Body& body : node.bodies) {
       Result<Graph> copied =
           outline(builder_, *body, whole_of(*body), inputs, loop != nullptr ? loop->states : 0, symbols_);
+      if (!copied && std::exchange(may_put_off_fault, false)) {
+        const Types results = new_types(*body, whole_of(*body).outputs);
+        copied = failing_body(copied.status(), node.origins, bodies.empty(), inputs, results);
+      }
       if (!copied) {
         // The failure already names its own node.
         builder_.status = copied.status();
@@ -99,6 +123,21 @@ class Replayer {
       bodies.push_back(std::make_shared<Graph>(*std::move(copied)));
     }
     return builder_.apply(node.op, inputs, bodies);
+  }
+
+  /// The outputs of a loop that never starts.
+  Values skip_loop(const Node& node, const Values& inputs) const {
+    Values outputs(inputs.begin(), inputs.begin() + node.op.as<op::Loop>()->states);
+    const Types types = new_types(graph_, node.outputs);
+    for (const TensorType& stack : std::span(types).subspan(outputs.size()))
+      outputs.push_back(filled(inputs[0], stack.dims, 0, stack.dtype));
+    return outputs;
+  }
+
+  Types new_types(const Graph& graph, const ValueIds& values) const {
+    Types types = graph.types(values);
+    for (TensorType& type : types) type.dims = substitute(type.dims, symbols_);
+    return types;
   }
 
   BuilderState& builder_;

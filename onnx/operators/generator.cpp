@@ -1,12 +1,20 @@
 // Operators that make a tensor from constants, or from the positions of its elements.
+#include <cmath>
 #include <numbers>
 
+#include "bounds.h"
 #include "builder/control_flow.h"
+#include "concat/concat.h"
 #include "core/elements.h"
 #include "operators/table.h"
+#include "shape_arithmetic.h"
 
 namespace vkc::onnx {
 namespace {
+
+/// For a ConstantOfShape whose shape depends on data: its elements by default, and its rank.
+constexpr double default_room = 1 << 22;
+constexpr int64_t most_counted_axes = 8;
 
 template <class List>
 Outputs list_constant(Call& call, DType dtype, Shape shape, const List& values) {
@@ -26,10 +34,51 @@ Outputs import_constant(Call& call) {
   return unsupported("expected a dense tensor or numbers; strings and sparse tensors are not supported");
 }
 
+/// The elements of a shape, traced through Concat so that those that are known stay so.
+Values elements_of(const Value& shape, int depth = 4) {
+  Values elements;
+  const auto joint = producer<op::Concat>(shape);
+  const auto has_length = [](const Value& part) { return is_static(part.dims()); };
+  if (joint && depth > 0 && std::all_of(joint->inputs.begin(), joint->inputs.end(), has_length)) {
+    for (const Value& part : joint->inputs) {
+      const Values more = elements_of(part, depth - 1);
+      elements.insert(elements.end(), more.begin(), more.end());
+    }
+    return elements;
+  }
+  for (int64_t i = 0; i < shape.dim(0).value(); ++i)
+    elements.push_back(reshape(slice(shape, 0, i, i + 1), {}));
+  return elements;
+}
+
+/// The sizes that depend on data share the room that the fixed ones leave.
+Dims counted_dims(const Value& shape) {
+  const Values elements = elements_of(shape);
+  double room = default_room;
+  int counts = 0;
+  for (const Value& element : elements) {
+    const std::optional<Dims> known = known_dims(element);
+    counts += known ? 0 : 1;
+    if (known && is_static(*known)) room /= static_cast<double>(std::max<int64_t>(known->front().value(), 1));
+  }
+  const int64_t share = std::llround(std::pow(room, 1.0 / std::max(counts, 1)));
+  const int64_t capacity =
+      BuilderState::of(shape)->counted->limit.value_or(std::clamp<int64_t>(share, 1, default_capacity));
+  Dims dims;
+  for (const Value& element : elements) {
+    const std::optional<Dims> known = known_dims(element);
+    dims.push_back(known ? known->front() : counted_size(cast(element, i64), capacity));
+  }
+  return dims;
+}
+
 Outputs import_constant_of_shape(Call& call) {
   const std::optional<Tensor> given = call.attribute<Tensor>("value");
   const Value value = given ? reshape(call.builder().constant(*given), {}) : call.builder().scalar(0);
-  return broadcast_to(value, call.dims_of(call.input(0), "shape"));
+  const Value shape = call.input(0);
+  const bool is_counted = shape.rank() == 1 && is_static(shape.dims()) &&
+                          shape.dim(0).value() <= most_counted_axes && is_counted_size(shape);
+  return broadcast_to(value, is_counted ? counted_dims(shape) : call.dims_of(shape, "shape"));
 }
 
 Outputs import_range(Call& call) {
@@ -39,7 +88,10 @@ Outputs import_range(Call& call) {
   const Value delta = widened(reshape(call.input(2), {}));
   const Value steps = ceil((cast(call.input(1), f64) - cast(start, f64)) / cast(delta, f64));
   const int64_t capacity = BuilderState::of(call.builder()).counted->limit.value_or(default_capacity);
-  const Dim length = call.count_of(relu(steps), "length of the range", capacity);
+  const bool is_counted = is_computed_from_data(steps) || is_counted_size(call.input(0)) ||
+                          is_counted_size(call.input(1)) || is_counted_size(call.input(2));
+  const std::string_view role = "length of the range";
+  const Dim length = is_counted ? call.count_of(relu(steps), role, capacity) : call.dim_of(relu(steps), role);
   return cast(arange(call.builder(), length, start.dtype()) * delta + start, call.input(0).dtype());
 }
 
@@ -128,7 +180,8 @@ constexpr Operator generator_rows[] = {
      },
      known_size},
     {"Constant", 1, import_constant, "Not sparse."},
-    {"ConstantOfShape", 9, import_constant_of_shape, "The shape must be known."},
+    {"ConstantOfShape", 9, import_constant_of_shape,
+     "The shape must be known, unless it is computed from data."},
     {"EyeLike", 9, import_eye_like},
     {"HammingWindow", 17,
      [](Call& call) {

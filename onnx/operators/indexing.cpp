@@ -1,7 +1,7 @@
 // Operators that select, or make room around, parts of a tensor.
+#include "bounds.h"
 #include "builder/control_flow.h"
 #include "operators/table.h"
-#include "shape_arithmetic.h"
 
 namespace vkc::onnx {
 namespace {
@@ -49,7 +49,7 @@ Outputs import_slice_by_data(Call& call) {
 }
 
 Outputs import_slice(Call& call) {
-  if (call.opset() >= 10 && (is_computed_from_data(call.input(1)) || is_computed_from_data(call.input(2))))
+  if (call.opset() >= 10 && (is_counted_bound(call.input(1)) || is_counted_bound(call.input(2))))
     return import_slice_by_data(call);
   Value x = call.input(0);
   const Dims starts = call.attribute_or_input("starts", 1, 10).value_or(Dims());

@@ -35,9 +35,22 @@ Outputs import_flatten(Call& call) {
                  {element_count(dims_between(x, 0, axis)), element_count(dims_between(x, axis, x.rank()))});
 }
 
+bool has_counted_size(const Value& x) {
+  const Symbols symbols = symbols_in(element_count(x.dims()));
+  return std::any_of(symbols.begin(), symbols.end(), [&](const std::string& name) {
+    return BuilderState::of(x)->counted->capacities.contains(name);
+  });
+}
+
 Outputs import_squeeze(Call& call) {
   const Value x = call.input(0);
   if (const std::optional<Axes> axes = call.ints_attribute_or_input("axes", 1, 13)) return squeeze(x, *axes);
+  if (has_counted_size(x)) {
+    return unsupported(
+        "without axes, the rank of the result depends on the data, as the shape is {}; export the "
+        "model with the axes given, as in squeeze(1)",
+        to_string(x.dims()));
+  }
   if (!is_static(x.dims())) {
     return unsupported(
         "without axes, the rank of the result depends on the symbolic sizes in {}; give the axes, "

@@ -59,6 +59,50 @@ TEST_CASE("a condition on sizes folds once they are known") {
   check_both(example, {vector_of(f32, {1, 2})}, {vector_of(f32, {2, 4})});
 }
 
+TEST_CASE("a branch that does not fit the input sizes fails only the runs that take it") {
+  for (const bool is_first : {true, false}) {
+    Example example;
+    const Value condition = example.input(scalar_of(boolean, 0));
+    const Value past = example.symbolic_input({Dim::symbol("n")}, {0});
+    const std::function<Values()> last = [&] {
+      return Values{take(past, Builder::of(past).scalar(-1, i64), 0)};
+    };
+    const std::function<Values()> none = [&] { return Values{Builder::of(past).scalar(7)}; };
+    example.output(choose(condition, is_first ? last : none, is_first ? none : last)[0]);
+    check_both(example, with_first(example, scalar_of(boolean, is_first ? 0 : 1)), {scalar_of(f32, 7)});
+    check_both_fail(example, with_first(example, scalar_of(boolean, is_first ? 1 : 0)), "Gather");
+  }
+}
+
+TEST_CASE("a loop body that does not fit the input sizes fails only the runs that enter it") {
+  for (const bool trips_are_data : {false, true}) {
+    Example example;
+    const Value trips = example.input(scalar_of(i64, 0));
+    const Value x = example.symbolic_input({Dim::symbol("n")}, {0});
+    const LoopBody add = [&](const Value& i, const Values& total) -> Values {
+      return {always(x), total[0] + take(x, i, 0), total[0]};
+    };
+    const Trips most = trips_are_data ? Trips(trips) : Trips(x.dim(0));
+    for (const Value& result : repeat(most, always(x), {Builder::of(x).scalar(7)}, add))
+      example.output(result);
+    check_both(example, example.inputs(), {scalar_of(f32, 7), vector_of(f32, {})});
+    CHECK(depends_on_data(must(specialize(example.graph(), std::array{Shape{}, Shape{0}}))) ==
+          trips_are_data);
+    if (trips_are_data) check_both_fail(example, with_first(example, scalar_of(i64, 1)), "Gather");
+  }
+}
+
+TEST_CASE("a carried value that grows by a count is told to keep its shape") {
+  Example example;
+  const Value x = example.input(vector_of(f32, {-1, -2}));
+  const LoopBody append = [&](const Value& /*iteration*/, const Values& carried) -> Values {
+    return {always(x), concat({carried[0], compress(x, greater(carried[0], 0), 0)}, 0)};
+  };
+  example.output(repeat(Dim(40), always(x), {x}, append)[0]);
+  check_both(example, example.inputs(), example.inputs());
+  check_both_fail(example, {vector_of(f32, {1, -2})}, "it must keep its shape");
+}
+
 TEST_CASE("carried values may swap, and rows are stacked for as long as the loop runs") {
   Example example;
   const Value bound = example.input(scalar_of(i32, 10));

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "dynamic/checks.h"
+#include "padding/padding.h"
 
 namespace vkc {
 namespace {
@@ -57,6 +58,23 @@ TEST_CASE("suppression goes on across batches and dispatches, with limits given 
   example.output(non_max_suppression(boxes, scores, {.max_per_class = most / 100}));
   example.output(non_max_suppression(boxes, scores, {.max_per_class = 0}));
   check_both(example, example.inputs());
+}
+
+TEST_CASE("suppression takes a detector's 25,200 boxes in 80 classes") {
+  Example example;
+  const Value corners = example.input({1, 25200, 2}, {f32, 0, 200, true});
+  const Value scores = example.input({1, 80, 25200}, {f32, 0, 1000, true});
+  example.output(non_max_suppression(concat({corners, corners + 40}, 2), scores,
+                                     {.iou_threshold = 0.45, .score_threshold = 990, .max_per_class = 100}));
+  check_both(example, example.inputs());
+}
+
+TEST_CASE("capacities that multiply past the largest tensor point to --capacity") {
+  Example example;
+  const Value x = example.input(Shape{60000});
+  const Value kept = compress(x, greater(x, 0), 0);
+  example.output(unsqueeze(kept, {1}) - kept);
+  CHECK(pad_to_capacity(example.graph()).status().message().c_str() == doctest::Contains("--capacity"));
 }
 
 TEST_CASE("no boxes, and no values, give empty results") {
