@@ -52,7 +52,7 @@ vkc_add_command_test(three_sizes models
 set(models deeplabv3_mnv2_257 selfie_seg bodypix_050 yolox_nano squeezenet_fp16 mnist_cntk)
 list(TRANSFORM models PREPEND ${generated}/models/)
 foreach(driver IN ITEMS lavapipe lavapipe26 swiftshader)
-  vkc_add_command_test(models_on_${driver} models ${corpus}/tools/with-driver ${driver} ${vkc} test ${models})
+  vkc_add_command_test(models_on_${driver} models ${corpus}/tools/with-driver ${driver} ${vkc} test --validate ${models})
 endforeach()
 
 # Too slow for every change, so these run only with `ctest -C drivers`.

@@ -109,7 +109,9 @@ void add_argmax(CLI::App& command, CompileOptions& options) {
       ->each([&options](const std::string& text) {
         options.add_argmax = true;
         options.argmax_axis = parse_integer(text);
-        if (!options.argmax_axis && text != "auto") reject("--add-argmax", "the number of an axis", text);
+        if (options.argmax_axis || text == "auto") return;
+        // CLI11 puts the flag's name before this.
+        throw CLI::ValidationError("expected the number of an axis, found " + in_quotes(text));
       });
 }
 
