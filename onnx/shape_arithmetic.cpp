@@ -22,8 +22,8 @@ namespace {
 
 /// Longer tensors are data.
 constexpr int64_t longest_shape_tensor = 64;
-/// Keeps the product of two terms within 64 bits.
-constexpr int64_t largest_denominator = int64_t{1} << 30;
+/// Keeps its product with the denominator of a float32 of ordinary size within 64 bits.
+constexpr int64_t largest_denominator = int64_t{1} << 34;
 
 /// One element, as an exact fraction.
 struct Number {
@@ -44,8 +44,7 @@ std::optional<Number> fraction(const Dim& numerator, const Dim& denominator, boo
   return Number{numerator, denominator, is_size};
 }
 
-/// The simplest fraction that rounds to `value`, by continued fractions. 0.7f is a little under 7/10, yet
-/// float arithmetic makes 10 * 0.7f exactly 7, as the exporter meant.
+/// The simplest fraction that rounds to `value`, by continued fractions: 7/10 for 0.7f.
 std::optional<Number> simplest_fraction(double value) {
   const auto rounds_to_value = [&](double other) {
     return other == value || static_cast<float>(other) == value;
@@ -63,14 +62,36 @@ std::optional<Number> simplest_fraction(double value) {
   return std::nullopt;
 }
 
-std::optional<Numbers> from_constant(const Tensor& tensor) {
+/// Whether float32 rounds as it does when the model runs, where floor(90 * 1.3f) is 116.
+enum class Arithmetic { float32, ideal };
+
+std::optional<Number> exact_fraction(double value) {
+  if (!(std::abs(value) < 0x1p53)) return std::nullopt;
+  int64_t denominator = 1;
+  for (; value != std::floor(value) && denominator <= largest_denominator; denominator *= 2) value *= 2;
+  return fraction(static_cast<int64_t>(value), denominator, value >= 0);
+}
+
+/// Sizes times halves, quarters and the like are exact, and keep their simple form.
+Number rounded_to_float(const Number& x) {
+  constexpr int64_t finest_exact_part = 256;
+  if (x.denominator.is_static() && finest_exact_part % x.denominator.value() == 0) return x;
+  const auto part = [&](DimNode::Kind kind) {
+    return compose({.kind = kind, .left = x.numerator, .right = x.denominator});
+  };
+  return {part(DimNode::Kind::float_numerator), part(DimNode::Kind::float_denominator), x.is_size};
+}
+
+std::optional<Numbers> from_constant(const Tensor& tensor, Arithmetic arithmetic) {
   Numbers numbers;
   if (!is_float(tensor.dtype())) {
     for (const int64_t value : to_ints(tensor)) numbers.push_back({value, 1, value >= 0});
     return numbers;
   }
   for (const double value : to_doubles(tensor)) {
-    const std::optional<Number> number = simplest_fraction(value);
+    const std::optional<Number> number = arithmetic == Arithmetic::float32 && tensor.dtype() == f32
+                                             ? exact_fraction(value)
+                                             : simplest_fraction(value);
     if (!number) return std::nullopt;
     numbers.push_back(*number);
   }
@@ -156,6 +177,10 @@ std::optional<Number> apply_scalar(ScalarOp operation, DType result, const Numbe
   }
 }
 
+bool computes(ScalarOp op) {
+  return op == ScalarOp::add || op == ScalarOp::sub || op == ScalarOp::mul || op == ScalarOp::div;
+}
+
 bool is_shape_sized(const TensorType& type) {
   return is_static(type.dims) && provably_less_equal(element_count(type.dims), longest_shape_tensor);
 }
@@ -175,7 +200,7 @@ std::set<ValueId> sources_of(const Graph& graph, ValueId root) {
 
 class Evaluator {
  public:
-  explicit Evaluator(const Graph& graph) : graph_(graph) {}
+  Evaluator(const Graph& graph, Arithmetic arithmetic) : graph_(graph), arithmetic_(arithmetic) {}
 
   std::optional<Numbers> evaluate_from_sources(ValueId root) {
     for (const ValueId value : sources_of(graph_, root)) {
@@ -189,7 +214,7 @@ class Evaluator {
 
  private:
   std::optional<Numbers> evaluate_value(ValueId value) {
-    if (const Tensor* constant = graph_.constant(value)) return from_constant(*constant);
+    if (const Tensor* constant = graph_.constant(value)) return from_constant(*constant, arithmetic_);
     const Node* node = graph_.producer(value);
     if (node == nullptr) return std::nullopt;
     const Primitive& op = node->op;
@@ -245,7 +270,9 @@ class Evaluator {
     for (const Numbers& each : operands) {
       const std::optional<Number> number = apply_scalar(map.operation, result.dtype, each);
       if (!number) return std::nullopt;
-      numbers.push_back(*number);
+      numbers.push_back(arithmetic_ == Arithmetic::float32 && result.dtype == f32 && computes(map.operation)
+                            ? rounded_to_float(*number)
+                            : *number);
     }
     return numbers;
   }
@@ -267,18 +294,17 @@ class Evaluator {
   }
 
   const Graph& graph_;
+  Arithmetic arithmetic_;
   std::map<ValueId, Numbers> known_;
 };
 
-}  // namespace
-
-std::optional<Dims> known_dims(const Value& value) {
+std::optional<Dims> whole_numbers(const Value& value, Arithmetic arithmetic) {
   if (!value.valid()) return std::nullopt;
   if (element_count(value.dims()) == 0) return Dims();
   const std::optional<Tensor> constant = value.constant();
-  const std::optional<Numbers> numbers =
-      constant ? from_constant(*constant)
-               : Evaluator(BuilderState::of(value)->graph).evaluate_from_sources(BuilderState::id(value));
+  const std::optional<Numbers> numbers = constant ? from_constant(*constant, arithmetic)
+                                                  : Evaluator(BuilderState::of(value)->graph, arithmetic)
+                                                        .evaluate_from_sources(BuilderState::id(value));
   if (!numbers) return std::nullopt;
   Dims dims;
   for (const Number& number : *numbers) {
@@ -287,6 +313,11 @@ std::optional<Dims> known_dims(const Value& value) {
   }
   return dims;
 }
+
+}  // namespace
+
+std::optional<Dims> known_dims(const Value& value) { return whole_numbers(value, Arithmetic::float32); }
+std::optional<Dims> intended_dims(const Value& value) { return whole_numbers(value, Arithmetic::ideal); }
 
 Words deciding_inputs(const Value& value) {
   if (!value.valid()) return {};

@@ -10,6 +10,9 @@ namespace vkc::onnx {
 /// The elements of `value`, if they are whole numbers that follow from constants and dimensions alone.
 std::optional<Dims> known_dims(const Value& value);
 
+/// The same as if floats did not round: what the exporter meant by size * (target / size).
+std::optional<Dims> intended_dims(const Value& value);
+
 /// The model inputs whose freezing would make `value` known. None if it is also computed from something
 /// too large to be a shape, which is data.
 Words deciding_inputs(const Value& value);

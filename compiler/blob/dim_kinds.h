@@ -14,6 +14,8 @@ static_assert(stored_kind(DimNode::Kind::number) == schema::DimKind::number &&
               stored_kind(DimNode::Kind::multiply) == schema::DimKind::multiply &&
               stored_kind(DimNode::Kind::floor_div) == schema::DimKind::floor_div &&
               stored_kind(DimNode::Kind::min) == schema::DimKind::minimum &&
-              stored_kind(DimNode::Kind::max) == schema::DimKind::maximum);
+              stored_kind(DimNode::Kind::max) == schema::DimKind::maximum &&
+              stored_kind(DimNode::Kind::float_numerator) == schema::DimKind::float_numerator &&
+              stored_kind(DimNode::Kind::float_denominator) == schema::DimKind::float_denominator);
 
 }  // namespace vkc

@@ -81,6 +81,8 @@ Bounds bounds_of(const Dim& dim, const SymbolValues& capacities) {
     const Dim exact = compose({.kind = node.kind, .left = left.low, .right = right.low});
     return {exact, exact};
   }
+  // These jump about, so they have no useful bounds.
+  if (node.kind == Kind::float_numerator || node.kind == Kind::float_denominator) return {dim, dim};
   if (node.kind == Kind::multiply) return bounds_at_corners(node.kind, left, right);
   if (node.kind == Kind::floor_div) return bounds_of_quotient(left, right);
   return {compose({.kind = node.kind, .left = left.low, .right = right.low}),

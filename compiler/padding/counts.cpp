@@ -29,6 +29,11 @@ Value Counts::value(const Dim& size) {
 Value Counts::evaluate(const DimNode& node) {
   using Kind = DimNode::Kind;
   if (node.kind == Kind::symbol) return fail(fault, invalid("nothing defines a symbol in its sizes"));
+  if (node.kind == Kind::float_numerator || node.kind == Kind::float_denominator) {
+    return fail(
+        fault,
+        unsupported("a size is a count times a float; compute it with integers, or use the CPU back end"));
+  }
   const Value left = value(node.left);
   const Value right = value(node.right);
   if (node.kind == Kind::add) return left + right;

@@ -39,7 +39,7 @@ Status size_by_scales(Call& call, const Value& x, const Axes& axes, const Value&
   }
   const Value stretched = cast(from_dims(call.builder(), permuted(x.dims(), axes)), f32) * scales;
   // Scales that are worked out from symbolic sizes serve when they are just a way to write the result's size.
-  if (const std::optional<Dims> exact = scales.constant() ? std::nullopt : known_dims(stretched)) {
+  if (const std::optional<Dims> exact = scales.constant() ? std::nullopt : intended_dims(stretched)) {
     VKC_ASSIGN(resize.sizes, placed("scales", *exact, axes, x.dims()));
     return {};
   }

@@ -10,7 +10,7 @@ GpuTensor tensor_of(DType dtype, const View& view) {
 
 View view_of(PlanBuilder& plan, GpuTensor& tensor) {
   if (tensor.view) return *tensor.view;
-  const View view = tensor.constant ? plan.upload(*tensor.constant) : plan.allocate(tensor.shape);
+  View view = tensor.constant ? plan.upload(*tensor.constant) : plan.allocate(tensor.shape);
   if (tensor.is_only_packed()) copy(plan, tensor, view);
   tensor.view = view;
   return view;

@@ -1,6 +1,8 @@
 // A Dim is kept as a polynomial in atoms (symbols, quotients, minima and maxima) with its terms and their
 // factors sorted, so that expressions which are equal as polynomials compare equal.
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <compare>
 
 #include "core/dim_algebra.h"
@@ -114,6 +116,8 @@ std::optional<int64_t> lower_bound(const DimNode& atom) {
   if (atom.kind == Kind::symbol) return 0;
   const auto left = lower_bound(atom.left);
   const auto right = lower_bound(atom.right);
+  if (atom.kind == Kind::float_denominator) return 1;
+  if (atom.kind == Kind::float_numerator) return left >= 0 && right >= 0 ? std::optional(0) : std::nullopt;
   if (atom.kind == Kind::max) return std::max(left, right);
   if (atom.kind == Kind::min) return std::min(left, right);
   if (!left || right < 0) return std::nullopt;
@@ -199,6 +203,16 @@ bool any_candidate(Kind kind, const Dim& dim, const Predicate& holds) {
           any_candidate(kind, atom->right + dim.value(), holds));
 }
 
+Dim part_of_float(const DimNode& node) {
+  if (!node.left.is_static() || !node.right.is_static() || node.right == 0) return DimAlgebra::atom(node);
+  const auto nearest = static_cast<float>(static_cast<long double>(node.left.value()) / node.right.value());
+  double numerator = std::clamp<double>(nearest, -0x1p62, 0x1p62);
+  int64_t denominator = 1;
+  for (; numerator != std::floor(numerator) && denominator < int64_t{1} << 62; denominator *= 2)
+    numerator *= 2;
+  return node.kind == Kind::float_numerator ? static_cast<int64_t>(numerator) : denominator;
+}
+
 Dim extremum(Kind kind, const Dim& a, const Dim& b) {
   if (provably_less_equal(a, b)) return kind == Kind::min ? a : b;
   if (provably_less_equal(b, a)) return kind == Kind::min ? b : a;
@@ -279,6 +293,8 @@ Dim compose(const DimNode& node) {
     case Kind::add: return node.left + node.right;
     case Kind::multiply: return node.left * node.right;
     case Kind::floor_div: return floor_div(node.left, node.right);
+    case Kind::float_numerator:
+    case Kind::float_denominator: return part_of_float(node);
     case Kind::min:
     case Kind::max: return extremum(node.kind, node.left, node.right);
   }
@@ -316,7 +332,8 @@ std::string Dim::to_string() const {
   const std::string right = node.right.to_string();
   if (node.kind == Kind::add) return left + (right[0] == '-' ? " - " + right.substr(1) : " + " + right);
   if (node.kind == Kind::multiply) return left + '*' + right;
-  const char* function = node.kind == Kind::min ? "min(" : node.kind == Kind::max ? "max(" : "floor_div(";
+  constexpr std::array names = {"floor_div(", "min(", "max(", "float_numerator(", "float_denominator("};
+  const char* function = names[static_cast<size_t>(node.kind) - static_cast<size_t>(Kind::floor_div)];
   return function + left + ", " + right + ')';
 }
 

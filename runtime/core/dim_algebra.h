@@ -23,7 +23,8 @@ bool provably_less_equal(const Dim& a, const Dim& b);
 
 /// The outermost operation of an expression, for storing it.
 struct DimNode {
-  enum class Kind { number, symbol, add, multiply, floor_div, min, max };
+  /// The last two give the float32 nearest to left / right, as a fraction over a power of two.
+  enum class Kind { number, symbol, add, multiply, floor_div, min, max, float_numerator, float_denominator };
   Kind kind = Kind::number;
   std::int64_t number = 0;
   std::string symbol;

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "plan/kernel.h"
@@ -44,7 +45,9 @@ struct Binding {
   std::int64_t first_byte = 0;
   std::int64_t bytes = 0;
 
-  friend auto operator<=>(const Binding&, const Binding&) = default;
+  friend bool operator<(const Binding& a, const Binding& b) {
+    return std::tie(a.resource, a.first_byte, a.bytes) < std::tie(b.resource, b.first_byte, b.bytes);
+  }
 };
 
 struct Dispatch {

@@ -49,6 +49,18 @@ TEST_CASE("a size computed from a symbol equals the size computed from its value
   const Message to_int = int_attribute("to", 7);
   // Each turns "size", the shape of x, into "result".
   const OnnxWriter computations[] = {
+      // In float32, 90 * 1.3 is just under 117, and 97 * (800 / 97) just under 800.
+      OnnxWriter()
+          .constant("k", floats({1.3}))
+          .node("Cast", {"size"}, {"a"}, to_float)
+          .node("Mul", {"a", "k"}, {"b"})
+          .node("Cast", {"b"}, {"result"}, to_int),
+      OnnxWriter()
+          .constant("k", floats({800}))
+          .node("Cast", {"size"}, {"a"}, to_float)
+          .node("Div", {"k", "a"}, {"b"})
+          .node("Mul", {"a", "b"}, {"c"})
+          .node("Cast", {"c"}, {"result"}, to_int),
       OnnxWriter()
           .constant("k", floats({0.7}))
           .node("Cast", {"size"}, {"a"}, to_float)
@@ -77,7 +89,7 @@ TEST_CASE("a size computed from a symbol equals the size computed from its value
   for (OnnxWriter model : computations) {
     model.input("x", {n}).node("Shape", {"x"}, {"size"}).node("ConstantOfShape", {"result"}, {"y"});
     const Model symbolic = must(model.import());
-    for (const int64_t size : {1, 2, 5, 7, 10, 13}) {
+    for (const int64_t size : {1, 2, 5, 7, 10, 13, 90, 97}) {
       const Model fixed = must(model.import({.shapes = {{"x", {size}}}}));
       CHECK(to_dims(run_model(symbolic, {counting({size})})[0].shape()) == fixed.outputs()[0].type.dims);
     }
