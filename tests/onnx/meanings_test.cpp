@@ -77,7 +77,8 @@ TEST_CASE("a size computed from a symbol equals the size computed from its value
           .ints("k", {4})
           .node("Sub", {"k", "size"}, {"a"})
           .node("Div", {"a", "k"}, {"b"})
-          .node("Add", {"b", "k"}, {"result"}),
+          .ints("offset", {30})
+          .node("Add", {"b", "offset"}, {"result"}),
       OnnxWriter().ints("k", {4}).node("Sub", {"k", "size"}, {"a"}).node("Mod", {"a", "k"}, {"result"}),
       OnnxWriter()
           .ints("k", {5})
