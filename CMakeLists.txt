@@ -40,6 +40,7 @@ add_library(vkc::vkc ALIAS vkc_library)
 if(VKC_BUILD_TOOLS)
   add_subdirectory(onnx)
   add_subdirectory(tools)
+  add_subdirectory(examples)
 endif()
 
 if(VKC_BUILD_TESTS)

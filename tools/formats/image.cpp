@@ -7,11 +7,10 @@
 #include <memory>
 
 #include "core/errors.h"
+#include "core/shapes.h"
 
 namespace vkc::cli {
 namespace {
-
-using std::int64_t;
 
 constexpr std::string_view png_magic = "\x89PNG";
 constexpr std::string_view jpeg_magic = "\xff\xd8\xff";
@@ -131,6 +130,21 @@ Result<std::string> encode_png(const Image& image) {
     return unsupported("a picture of {}x{} is too large to write as PNG", image.width, image.height);
   }
   return bytes;
+}
+
+Result<Tensor> to_rgba(const Image& photo) {
+  std::vector<std::uint8_t> rgba(photo.width * photo.height * 4, 255);
+  for (int64_t i = 0; i < photo.width * photo.height; ++i) std::copy_n(&photo.pixels[3 * i], 3, &rgba[4 * i]);
+  return Tensor::from_values({photo.height, photo.width, 4}, rgba);
+}
+
+Result<Image> to_picture(const Tensor& pixels) {
+  const Shape& shape = pixels.shape();
+  const std::span<const std::uint8_t> values = pixels.values<std::uint8_t>();
+  if (values.empty() || (shape.size() != 2 && (shape.size() != 3 || shape[2] > 4))) {
+    return invalid("expected uint8 rows of pixels, found {}", to_string(type_of(pixels)));
+  }
+  return Image{shape[1], shape[0], shape.size() == 3 ? shape[2] : 1, {values.begin(), values.end()}};
 }
 
 }  // namespace vkc::cli

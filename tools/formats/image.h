@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vkc/status.h"
+#include "vkc/tensor.h"
 
 namespace vkc::cli {
 
@@ -28,5 +28,10 @@ bool is_image(std::string_view bytes);
 /// 8-bit RGB, turned upright as its EXIF orientation says. Alpha is dropped.
 Result<Image> decode_image(std::string_view bytes);
 Result<std::string> encode_png(const Image& image);
+
+/// An RGB photo as an image input takes it: opaque uint8 [height, width, 4].
+Result<Tensor> to_rgba(const Image& photo);
+/// From uint8 [height, width], or [height, width, channels] with up to 4 channels.
+Result<Image> to_picture(const Tensor& pixels);
 
 }  // namespace vkc::cli

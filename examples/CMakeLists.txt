@@ -1,0 +1,15 @@
+add_library(vkc_example_support STATIC support.cpp)
+target_link_libraries(vkc_example_support PUBLIC vkc::vkc vkc::onnx PRIVATE vkc_tools vkc_tools_private)
+vkc_warnings(vkc_example_support)
+
+# NAME.cpp becomes the target example_NAME and the program build/examples/NAME.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources support.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE vkc_example_support)
+  set_target_properties(example_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  vkc_warnings(example_${name})
+endforeach()
