@@ -69,6 +69,8 @@ struct HostTensor {
   Shape shape;
   ResourceId resource = 0;
   std::int64_t first_word = 0;
+  /// Not 0 for an image, which takes this many words and lies as image/image_port.h says.
+  std::int64_t image_words = 0;
 };
 
 /// The end of a segment of dispatches. Jump i ends segment i, and the segment after the last jump ends the
