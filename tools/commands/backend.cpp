@@ -6,6 +6,20 @@
 
 namespace vkc::cli {
 
+void add_device(Command& command, BackendOptions& options) {
+  command.add("--device", "N", "A number from `vkc devices`; default: the most capable",
+              count_into(options.device, 0));
+  command.add_switch("--validate", "Use the Vulkan validation layer, and fail on any message",
+                     options.validate);
+}
+
+void add_backend(Command& command, BackendOptions& options) {
+  command.add("--backend", "vulkan|cpu", "Default: vulkan", choice_into(options.backend, {"vulkan", "cpu"}));
+  command.add("--precision", "fp32|fp16|auto", "auto is fp32, the default; fp16 is refused",
+              choice_into(options.precision, {"fp32", "fp16", "auto"}));
+  add_device(command, options);
+}
+
 Status Backend::open() {
   if (options_.precision == "fp16") {
     return unsupported(

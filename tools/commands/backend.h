@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "commands/options.h"
 #include "plan/device_traits.h"
 #include "plan/plan.h"
 #include "vkc/model.h"
@@ -17,6 +18,11 @@ struct BackendOptions {
   std::optional<std::size_t> device;
   bool validate = false;
 };
+
+/// --device and --validate.
+void add_device(Command& command, BackendOptions& options);
+/// Those, --backend and --precision.
+void add_backend(Command& command, BackendOptions& options);
 
 /// Opens its device once, when it is first needed.
 class Backend {

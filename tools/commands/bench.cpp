@@ -10,6 +10,14 @@
 namespace vkc::cli {
 namespace {
 
+struct BenchOptions {
+  ModelOptions model;
+  std::vector<std::string> inputs;
+  int runs = 20;
+  bool json = false;
+  bool profile = false;
+};
+
 constexpr int warm_up_runs = 2;
 
 struct Spread {
@@ -99,9 +107,7 @@ void print_text(const Report& report, const Plan& plan) {
              plan.arena_bytes + plan.image_bytes, plan.peak_live_bytes);
 }
 
-}  // namespace
-
-Status bench_command(const BenchOptions& options, Backend& backend) {
+Status bench_model(const BenchOptions& options, Backend& backend) {
   const Stopwatch reading;
   VKC_ASSIGN(const Model model, load_model(options.model));
   Report report = {.runs = options.runs, .load_ms = reading.milliseconds()};
@@ -127,6 +133,22 @@ Status bench_command(const BenchOptions& options, Backend& backend) {
   const Plan* plan = plan_of(session);
   (options.json ? print_json : print_text)(report, plan != nullptr ? *plan : no_plan);
   return {};
+}
+
+}  // namespace
+
+Command bench_command(BackendOptions& backend_options) {
+  const auto options = std::make_shared<BenchOptions>();
+  Command command = {"bench", "Time a model, on random inputs where none are given",
+                     [options](Backend& backend) { return bench_model(*options, backend); }};
+  add_model(command, options->model);
+  add_inputs(command, options->inputs);
+  command.add("--runs", "N", fmt::format("How many runs to time (default {})", options->runs),
+              count_into(options->runs, 1));
+  command.add_switch("--json", "Print one JSON object", options->json);
+  command.add_switch("--profile", "Also time each dispatch", options->profile);
+  add_backend(command, backend_options);
+  return command;
 }
 
 }  // namespace vkc::cli

@@ -10,6 +10,11 @@
 namespace vkc::cli {
 namespace {
 
+struct CheckOptions {
+  ModelOptions model;
+  std::string profile;  ///< Empty for the device at hand.
+};
+
 struct Target {
   std::string name;
   DeviceTraits traits;
@@ -96,9 +101,7 @@ void print_each(std::string_view heading, const Words& lines) {
   for (const std::string& line : lines) fmt::print("{:11}{}\n", heading, line);
 }
 
-}  // namespace
-
-Status check_command(const CheckOptions& options, Backend& backend) {
+Status check_model(const CheckOptions& options, Backend& backend) {
   VKC_ASSIGN(Survey survey, survey_model(options.model));
   Words unchecked;
   if (!survey.unchecked_nodes.empty()) {
@@ -126,6 +129,19 @@ Status check_command(const CheckOptions& options, Backend& backend) {
   }
   fmt::print("\n");
   return {};
+}
+
+}  // namespace
+
+Command check_command(BackendOptions& backend_options) {
+  const auto options = std::make_shared<CheckOptions>();
+  Command command = {"check", "List every reason why a model will not run",
+                     [options](Backend& backend) { return check_model(*options, backend); }};
+  add_model(command, options->model);
+  command.add("--profile", "android-baseline", "Judge by these limits, not by the device at hand",
+              choice_into(options->profile, {"android-baseline"}));
+  add_device(command, backend_options);
+  return command;
 }
 
 }  // namespace vkc::cli

@@ -8,6 +8,11 @@
 namespace vkc::cli {
 namespace {
 
+struct CompareOptions {
+  ModelOptions model;
+  std::vector<std::string> inputs;
+};
+
 Result<Tensors> run_once(Backend& backend, const Model& model, TensorSpan inputs) {
   VKC_ASSIGN(Session session, backend.create_session(model));
   VKC_TRY(set_inputs(session, model, inputs));
@@ -24,9 +29,7 @@ std::string name_nodes(const Origins& origins) {
   return origins.empty() ? "a node without a name" : "node " + join(origins, " with ");
 }
 
-}  // namespace
-
-Status compare_command(const CompareOptions& options, Backend& backend) {
+Status compare_backends(const CompareOptions& options, Backend& backend) {
   VKC_ASSIGN(const Model model, load_model(options.model));
   VKC_ASSIGN(const Tensors inputs, given_or_random_inputs(model, options.inputs));
   VKC_TRY(backend.open());
@@ -52,6 +55,18 @@ Status compare_command(const CompareOptions& options, Backend& backend) {
   fmt::print("diverges   {}{}: {}\n", node,
              found.needs_fusion ? ", when fused with what comes before it" : "", found.fault->error);
   return invalid("{}: Vulkan first diverges from the CPU reference at {}", path, node);
+}
+
+}  // namespace
+
+Command compare_command(BackendOptions& backend_options) {
+  const auto options = std::make_shared<CompareOptions>();
+  Command command = {"compare", "Find the first node where Vulkan and the CPU reference part",
+                     [options](Backend& backend) { return compare_backends(*options, backend); }};
+  add_model(command, options->model);
+  add_inputs(command, options->inputs);
+  add_device(command, backend_options);
+  return command;
 }
 
 }  // namespace vkc::cli

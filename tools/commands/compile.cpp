@@ -7,6 +7,7 @@
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "formats/text_file.h"
 #include "vision/axes.h"
 #include "vkc/functions.h"
 
@@ -14,6 +15,17 @@ namespace vkc::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+struct CompileOptions {
+  ModelOptions model;
+  std::string output;
+  bool add_argmax = false;
+  std::optional<std::int64_t> argmax_axis;
+  /// Each is empty, one value, or one value for each channel.
+  std::vector<double> scale, mean, stddev;
+  bool bgr = false;
+  Shape resize;  ///< Empty, or height and width.
+};
 
 bool normalises(const CompileOptions& options) {
   return !options.scale.empty() || !options.mean.empty() || !options.stddev.empty();
@@ -146,9 +158,7 @@ Result<Model> with_processing(const Model& model, const CompileOptions& options)
   return compile(builder);
 }
 
-}  // namespace
-
-Status compile_command(const CompileOptions& options) {
+Status compile_model(const CompileOptions& options) {
   const fs::path source = options.model.path;
   const fs::path target =
       options.output.empty() ? source.filename().replace_extension(".vkc") : fs::path(options.output);
@@ -161,6 +171,39 @@ Status compile_command(const CompileOptions& options) {
   print_signature(model);
   fmt::print("wrote   {}\n", display(target));
   return {};
+}
+
+}  // namespace
+
+Command compile_command() {
+  const auto options = std::make_shared<CompileOptions>();
+  Command command = {"compile", "Optimise a model and save it as a blob",
+                     [options](Backend&) { return compile_model(*options); }};
+  add_model(command, options->model);
+  command.add("-o,--output", "FILE", "Default: MODEL.vkc in the current folder", text_into(options->output));
+  const auto parse_axis = [options](const std::string& text) {
+    options->add_argmax = true;
+    options->argmax_axis = parse_integer(text);
+    return options->argmax_axis || text == "auto" ? Status() : rejection("the number of an axis", text);
+  };
+  command.add("--add-argmax", "AXIS", "Make the first output int32 class indices; =AXIS names the class axis",
+              parse_axis, Arity::optional);
+  command.add("--scale", "A[,B,C]", "The first input becomes (x * scale - mean) / std",
+              numbers_into(options->scale));
+  command.add("--mean", "A[,B,C]", "One value, or one per channel in the model's order",
+              numbers_into(options->mean));
+  command.add("--std", "A[,B,C]", "One value, or one per channel in the model's order",
+              numbers_into(options->stddev));
+  command.add_switch("--bgr", "The model wants BGR; the input stays RGB", options->bgr);
+  command.add("--add-resize", "WxH", "Resize the first output bilinearly, before any argmax",
+              [options](const std::string& text) {
+                const Shape sizes = parse_sizes(text).value_or(Shape());
+                if (sizes.size() != 2 || sizes[0] * sizes[1] == 0)
+                  return rejection("a width and a height, such as 640x480", text);
+                options->resize = {sizes[1], sizes[0]};
+                return Status();
+              });
+  return command;
 }
 
 }  // namespace vkc::cli

@@ -3,8 +3,9 @@
 #include "core/errors.h"
 
 namespace vkc::cli {
+namespace {
 
-Status devices_command() {
+Status list_devices(Backend& /*unused*/) {
   VKC_ASSIGN(const std::vector<DeviceInfo> devices, Device::list());
   for (size_t i = 0; i < devices.size(); ++i) {
     const DeviceInfo& device = devices[i];
@@ -13,5 +14,9 @@ Status devices_command() {
   }
   return {};
 }
+
+}  // namespace
+
+Command devices_command() { return {"devices", "List the Vulkan devices", list_devices}; }
 
 }  // namespace vkc::cli

@@ -39,9 +39,7 @@ Status check_can_plan(const Model& model, Backend& backend) {
   return backend.open();
 }
 
-}  // namespace
-
-Status inspect_command(const ModelOptions& options, Backend& backend) {
+Status inspect_model(const ModelOptions& options, Backend& backend) {
   VKC_ASSIGN(const Model model, load_model(options));
   print_signature(model);
   print_operators(ModelAccess::graph(model));
@@ -57,6 +55,17 @@ Status inspect_command(const ModelOptions& options, Backend& backend) {
   print_dispatches(plan);
   print_memory(plan);
   return {};
+}
+
+}  // namespace
+
+Command inspect_command(BackendOptions& backend_options) {
+  const auto options = std::make_shared<ModelOptions>();
+  Command command = {"inspect", "Show a model's operators, dispatches and memory",
+                     [options](Backend& backend) { return inspect_model(*options, backend); }};
+  add_model(command, *options);
+  add_device(command, backend_options);
+  return command;
 }
 
 }  // namespace vkc::cli

@@ -144,6 +144,27 @@ Result<OnnxOptions> onnx_options(const ModelOptions& options) {
 
 }  // namespace
 
+void add_model(Command& command, ModelOptions& options) {
+  command.add("MODEL", "", "An ONNX file or a compiled blob", text_into(options.path)).required = true;
+  const auto parse_shape = [&options](const std::string& text) {
+    const size_t equals = text.rfind('=');
+    const std::optional<Shape> sizes =
+        equals == std::string::npos ? std::nullopt : parse_sizes(text.substr(equals + 1));
+    if (!sizes) return rejection("a name and sizes, such as image=1x3x320x320", text);
+    options.shapes[text.substr(0, equals)] = *sizes;
+    return Status();
+  };
+  command.add("--shape", "NAME=1x3x320x320", "Fix an input's symbolic sizes", parse_shape, Arity::many);
+  command.add("--constant", "NAME=FILE", "Freeze an input", texts_into(options.constants), Arity::many);
+  command.add("--capacity", "N", "The most entries or loop iterations that the data may ask for",
+              count_into(options.capacity, 1));
+}
+
+void add_inputs(Command& command, std::vector<std::string>& inputs) {
+  command.add("--input", "[NAME=]FILE", "A .npy array, an ONNX .pb tensor or an image", texts_into(inputs),
+              Arity::list);
+}
+
 Result<Model> load_model(const ModelOptions& options) {
   VKC_ASSIGN(const OnnxOptions fixed, onnx_options(options));
   if (!names_blob(options.path)) return import_onnx(options.path, fixed);

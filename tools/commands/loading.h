@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "commands/options.h"
 #include "formats/image.h"
 #include "import.h"
 #include "vkc/model.h"
@@ -15,6 +16,10 @@ struct ModelOptions {
   std::vector<std::string> constants;  ///< NAME=FILE.
   std::optional<int64_t> capacity;
 };
+
+/// MODEL, --shape, --constant and --capacity.
+void add_model(Command& command, ModelOptions& options);
+void add_inputs(Command& command, std::vector<std::string>& inputs);
 
 Result<Model> load_model(const ModelOptions& options);
 /// The same, going on past the problems of an ONNX file.

@@ -14,6 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct RunOptions {
+  ModelOptions model;
+  std::vector<std::string> inputs;
+  std::string output_dir;
+  std::string labels;
+};
+
 /// The position keeps apart names that differ only in what is replaced or cut.
 std::string file_stem(size_t position, std::string_view name) {
   constexpr size_t longest = 100;
@@ -85,9 +92,7 @@ Status write_outputs(const Model& model, const Session& session, const Inputs& i
   return {};
 }
 
-}  // namespace
-
-Status run_command(const RunOptions& options, Backend& backend) {
+Status run_model(const RunOptions& options, Backend& backend) {
   VKC_ASSIGN(const Model model, load_model(options.model));
   VKC_ASSIGN(const Inputs inputs, read_inputs(model, options.inputs));
   VKC_ASSIGN(const Labels labels, options.labels.empty() ? Labels() : read_labels(options.labels));
@@ -112,6 +117,21 @@ Status run_command(const RunOptions& options, Backend& backend) {
   fmt::print("device  {}, {}\n", backend.info().name, backend.info().driver);
   fmt::print("time    {:.1f} ms for the first run, after {:.1f} ms to prepare\n", run_ms, prepare_ms);
   return write_outputs(model, session, inputs, labels, options.output_dir);
+}
+
+}  // namespace
+
+Command run_command(BackendOptions& backend_options) {
+  const auto options = std::make_shared<RunOptions>();
+  Command command = {"run", "Run a model on files, and write its outputs",
+                     [options](Backend& backend) { return run_model(*options, backend); }};
+  add_model(command, options->model);
+  add_inputs(command, options->inputs);
+  command.add("--output-dir", "DIR", "Gets K_NAME.npy for output K", text_into(options->output_dir))
+      .required = true;
+  command.add("--labels", "FILE", "Class names, one a line", text_into(options->labels));
+  add_backend(command, backend_options);
+  return command;
 }
 
 }  // namespace vkc::cli

@@ -1,4 +1,5 @@
 // vkc test: ONNX test folders, each a model.onnx with test_data_set_N/{input,output}_K.pb.
+#include "checking/tolerance.h"
 #include "commands/commands.h"
 #include "core/errors.h"
 #include "core/files.h"
@@ -12,6 +13,11 @@ namespace {
 
 namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
+
+struct TestOptions {
+  std::vector<std::string> folders;
+  Tolerance tolerance;  ///< For cases without a tolerance.json.
+};
 
 bool is_there(const fs::path& path) {
   std::error_code ignored;
@@ -181,9 +187,7 @@ void run_case(const fs::path& folder, const Tolerance& tolerance, Backend& backe
   fmt::print("{}  {}\n", wrong ? "WRONG" : "refused", status.message());
 }
 
-}  // namespace
-
-Status test_command(const TestOptions& options, Backend& backend) {
+Status test_folders(const TestOptions& options, Backend& backend) {
   Paths cases;
   for (const std::string& folder : options.folders) {
     const size_t before = cases.size();
@@ -205,6 +209,24 @@ Status test_command(const TestOptions& options, Backend& backend) {
   fmt::print("{} passed, {} refused, {} wrong\n", tally.passed, tally.refused, tally.wrong);
   if (tally.passed == cases.size()) return {};
   return invalid("{} of {} cases did not pass", cases.size() - tally.passed, cases.size());
+}
+
+}  // namespace
+
+Command test_command(BackendOptions& backend_options) {
+  const auto options = std::make_shared<TestOptions>();
+  Command command = {"test", "Check ONNX test folders against their answers",
+                     [options](Backend& backend) { return test_folders(*options, backend); }};
+  command.add("DIR", "", "A test folder, or a folder of them", texts_into(options->folders), Arity::list)
+      .required = true;
+  const auto add_bound = [&](const char* flag, std::string_view kind, double& bound) {
+    command.add(flag, "X", fmt::format("{} tolerance, without a tolerance.json (default {})", kind, bound),
+                number_into(bound, 0));
+  };
+  add_bound("--rtol", "Relative", options->tolerance.relative);
+  add_bound("--atol", "Absolute", options->tolerance.absolute);
+  add_backend(command, backend_options);
+  return command;
 }
 
 }  // namespace vkc::cli
