@@ -62,7 +62,7 @@ Result<onnx::Scope> declare_inputs(const ModelFile& file, const OnnxOptions& opt
   if (options.capacity.value_or(1) < 1) return invalid("expected a capacity of at least 1");
   BuilderState::of(builder).counted->limit = options.capacity;
   onnx::Scope scope{.opset = file.opset};
-  for (const auto& [name, type] : inputs) {
+  for (const auto& [name, type, default_value, is_image] : inputs) {
     scope.values[name] = options.constants.contains(name) ? builder.constant(options.constants.at(name))
                                                           : builder.input(name, type.dtype, type.dims);
   }

@@ -7,9 +7,12 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.comp)
 file(GLOB_RECURSE includes CONFIGURE_DEPENDS *.glsl)
 set(generated ${PROJECT_BINARY_DIR}/generated/shaders)
 
+set(headers ${kernels})
+list(TRANSFORM headers REPLACE ".*/(.+)\\.comp$" "${generated}/\\1.h")
+
 add_custom_command(
   OUTPUT ${generated}/stamp
-  BYPRODUCTS ${generated}/kernels.h ${generated}/kernels.cpp ${generated}/opcodes.h
+  BYPRODUCTS ${headers} ${generated}/kernels.cpp ${generated}/opcodes.h
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/embed.py --glslc ${GLSLC} --spirv-opt ${SPIRV_OPT}
           --spirv-cross ${SPIRV_CROSS} --output ${generated} ${kernels}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp

@@ -1,13 +1,13 @@
 """Compile the kernels to SPIR-V and generate the C++ that embeds them.
 
-A kernel that includes common/packed.glsl or common/weights.glsl is compiled once for each storage. Its
-push constants, specialization constants and bindings become C++ structs by reflection, so that the two
-sides cannot drift.
+Each kernel gets a header, where reflection turns its push constants, specialization constants and bindings
+into C++ structs, so that the two sides cannot drift. A kernel that mentions HALF_ARITHMETIC is compiled a
+second time with that defined.
 """
 
 import argparse
 import array
-import itertools
+import hashlib
 import json
 import re
 import subprocess
@@ -18,8 +18,6 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent
-PLANES = ("buffer", "texel_buffer", "image")
-WEIGHTS = ("buffer", "texel_buffer", "uniform")
 CPP_TYPES = {
     "int": "std::int32_t",
     "uint": "std::uint32_t",
@@ -36,8 +34,7 @@ Json = dict[str, Any]
 
 @dataclass
 class Variant:
-    planes: str
-    weights: str
+    half_arithmetic: bool
     spirv: list[int]
     reflection: Json
 
@@ -54,32 +51,42 @@ def source_with_includes(path: Path) -> str:
     return text + "".join(source_with_includes(ROOT / name) for name in re.findall(r'#include "(.+)"', text))
 
 
-def compile_variant(args: argparse.Namespace, path: Path, planes: str, weights: str) -> Variant:
-    binary = args.output / f"{path.stem}.{planes}.{weights}.spv"
-    defines = (f"-DPLANES_{planes.upper()}", f"-DWEIGHTS_{weights.upper()}")
-    run(args.glslc, "--target-env=vulkan1.1", "-Werror", "-O0", f"-I{ROOT}", *defines, path, "-o", binary)
-    reflection = json.loads(run(args.spirv_cross, binary, "--reflect"))
-    run(args.spirv_opt, "--target-env=vulkan1.1", *OPTIMISATIONS, binary, "-o", binary)
-    return Variant(planes, weights, array.array("I", binary.read_bytes()).tolist(), reflection)
+def compile_variant(args: argparse.Namespace, path: Path, source: str, half_arithmetic: bool) -> Variant:
+    stem = f"{path.stem}_fp16" if half_arithmetic else path.stem
+    binary, record = args.output / f"{stem}.spv", args.output / f"{stem}.json"
+    digest = hashlib.sha256((source + Path(__file__).read_text()).encode()).hexdigest()
+    if not record.exists() or json.loads(record.read_text())["digest"] != digest:
+        record.unlink(missing_ok=True)
+        defines = ["-DHALF_ARITHMETIC"] if half_arithmetic else []
+        run(args.glslc, "--target-env=vulkan1.1", "-Werror", "-O0", f"-I{ROOT}", *defines, path, "-o", binary)
+        reflection = json.loads(run(args.spirv_cross, binary, "--reflect"))
+        run(args.spirv_opt, "--target-env=vulkan1.1", *OPTIMISATIONS, binary, "-o", binary)
+        record.write_text(json.dumps({"digest": digest, "reflection": reflection}))
+    spirv = array.array("I", binary.read_bytes()).tolist()
+    return Variant(half_arithmetic, spirv, json.loads(record.read_text())["reflection"])
 
 
 def compile_kernel(args: argparse.Namespace, path: Path) -> list[Variant]:
     source = source_with_includes(path)
-    planes = PLANES if "PLANES_IMAGE" in source else PLANES[:1]
-    weights = WEIGHTS if "#define WEIGHTS_IN_ANY_STORAGE" in source else WEIGHTS[:1]
-    return [compile_variant(args, path, *pair) for pair in itertools.product(planes, weights)]
+    choices = (False, True) if "HALF_ARITHMETIC" in source else (False,)
+    return [compile_variant(args, path, source, half_arithmetic) for half_arithmetic in choices]
 
 
-def bindings_of(reflection: Json) -> list[tuple[str, str, bool]]:
-    """Name, storage and whether it is written, by binding number."""
+def bindings_of(reflection: Json) -> list[tuple[str, str]]:
+    """Name and KernelBinding, by binding number. NAME_as_FORM is one form of a binding that has several."""
     found = {}
-    for kind in ("ssbos", "ubos", "separate_images", "images"):
+    for kind in ("ubos", "separate_images", "images", "ssbos"):
         for item in reflection.get(kind, []):
             storage = {"ssbos": "buffer", "ubos": "uniform"}.get(kind, "image")
             if kind.endswith("images") and item["type"].endswith("Buffer"):
                 storage = "texel_buffer"
-            writes = kind in ("ssbos", "images") and not item.get("readonly", False)
-            found[item["binding"]] = (item["name"].removesuffix("_block"), storage, writes)
+            writes = json.dumps(kind in ("ssbos", "images") and not item.get("readonly", False))
+            name, _, form = item["name"].removesuffix("_block").partition("_as_")
+            holds = "fixed" if not form else "weights" if name == "weights" else "planes"
+            found[item["binding"]] = (
+                name,
+                f"{{Storage::{storage}, {writes}, KernelBinding::Holds::{holds}}}",
+            )
     return [found[number] for number in range(len(found))]
 
 
@@ -113,15 +120,25 @@ def constants_definition(variants: list[Variant]) -> str:
     return f"struct Constants {{\n{members}{method}}};\n"
 
 
-def declare_kernel(name: str, variants: list[Variant], shared_structs: dict[str, str]) -> str:
+def header(body: str) -> str:
+    standard = "".join(f"#include <{name}>\n" for name in ("array", "cstddef", "cstdint", "vector"))
+    return f'{BANNER}#pragma once\n{standard}#include "plan/kernel.h"\nnamespace vkc::shaders {{\n{body}}}\n'
+
+
+def declare_kernel(name: str, variants: list[Variant], headers: dict[str, str]) -> None:
+    """Adds its header. Other kernels may share the structs within its push constants, so those have guards."""
     reflection = variants[0].reflection
     types = reflection["types"]
     push = types[reflection["push_constants"][0]["type"]]["members"]
+    shared = ""
     for nested in (types[member["type"]] for member in push if member["type"] in types):
-        shared_structs[nested["name"]] = struct_definition(nested["name"], nested["members"], types)
+        guard = f"VKC_SHADERS_{nested['name'].upper()}"
+        definition = struct_definition(nested["name"], nested["members"], types)
+        shared += f"#ifndef {guard}\n#define {guard}\n{definition}#endif\n"
     names = [binding[0] for binding in bindings_of(reflection)]
-    return (
-        f"struct {name.title().replace('_', '')} {{\n"
+    headers[name] = header(
+        shared
+        + f"struct {name.title().replace('_', '')} {{\n"
         + struct_definition("Push", push, types)
         + "static_assert(sizeof(Push) <= 128);\n"
         + constants_definition(variants)
@@ -136,16 +153,11 @@ def define_kernel(name: str, variants: list[Variant]) -> str:
     struct = name.title().replace("_", "")
     text, rows = f"std::span<const Kernel> {struct}::variants() {{\n", ""
     for i, variant in enumerate(variants):
-        bindings = bindings_of(variant.reflection)
-        entries = ", ".join(
-            f"{{Storage::{storage}, {json.dumps(writes)}}}" for _, storage, writes in bindings
-        )
+        entries = ", ".join(entry for _, entry in bindings_of(variant.reflection))
         text += f"  static constexpr std::uint32_t spirv_{i}[] = {{{','.join(map(str, variant.spirv))}}};\n"
         text += f"  static constexpr KernelBinding bindings_{i}[] = {{{entries}}};\n"
-        rows += (
-            f'    {{"{name}", Storage::{variant.planes}, Storage::{variant.weights}, spirv_{i}, '
-            f"bindings_{i}, sizeof(Push)}},\n"
-        )
+        halves = json.dumps(variant.half_arithmetic)
+        rows += f'    {{"{name}", spirv_{i}, bindings_{i}, sizeof(Push), {halves}}},\n'
     return text + f"  static constexpr Kernel all[] = {{\n{rows}  }};\n  return all;\n}}\n"
 
 
@@ -174,16 +186,15 @@ def main() -> None:
     with ThreadPoolExecutor() as pool:
         kernels = dict(pool.map(lambda path: (path.stem, compile_kernel(args, path)), sorted(args.kernels)))
 
-    structs: dict[str, str] = {}
-    declarations = [declare_kernel(name, variants, structs) for name, variants in kernels.items()]
-    includes = '#include <array>\n#include <cstddef>\n#include <vector>\n#include "plan/kernel.h"\n'
-    header = "\n".join([*structs.values(), *declarations])
-    write_if_changed(
-        args.output / "kernels.h", f"{BANNER}#pragma once\n{includes}namespace vkc::shaders {{\n{header}}}\n"
-    )
+    headers: dict[str, str] = {}
+    for name, variants in kernels.items():
+        declare_kernel(name, variants, headers)
+    for name, text in headers.items():
+        write_if_changed(args.output / f"{name}.h", text)
+    includes = "".join(f'#include "{name}.h"\n' for name in kernels)
     source = "".join(define_kernel(name, variants) for name, variants in kernels.items())
     write_if_changed(
-        args.output / "kernels.cpp", f'{BANNER}#include "kernels.h"\nnamespace vkc::shaders {{\n{source}}}\n'
+        args.output / "kernels.cpp", f"{BANNER}{includes}namespace vkc::shaders {{\n{source}}}\n"
     )
     write_if_changed(args.output / "opcodes.h", opcodes_header())
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/graph.h"
+#include "session/engine.h"
 
 namespace vkc {
 

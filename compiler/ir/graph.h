@@ -5,7 +5,7 @@
 
 #include "common/primitive.h"
 #include "core/dim_algebra.h"
-#include "session/engine.h"
+#include "session/signature.h"
 
 namespace vkc {
 

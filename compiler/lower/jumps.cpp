@@ -1,6 +1,7 @@
 #include "lower/jumps.h"
 
 #include "control/control.h"
+#include "shaders/store_row.h"
 
 namespace vkc {
 namespace {

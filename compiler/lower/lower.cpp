@@ -151,14 +151,9 @@ class Lowering {
   std::vector<GpuTensor> tensors_;
 };
 
-Result<Plan> lower_static(const Graph& graph, LowerOptions options) {
+Result<Plan> lower_static(const Graph& graph, const LowerOptions& options) {
   PlanBuilder builder(options.device, options.tuning, options.guards);
-  const Status lowered = Lowering(graph, builder).run();
-  if (builder.images_fell_short()) {
-    options.tuning.planes = Storage::texel_buffer;
-    return lower_static(graph, options);
-  }
-  VKC_TRY(lowered);
+  VKC_TRY(Lowering(graph, builder).run());
   Plan& plan = builder.plan();
   for (Resource& resource : plan.resources) {
     if (options.guards && resource.guard_bytes > 0) resource.role = Resource::Role::host;

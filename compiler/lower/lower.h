@@ -2,6 +2,7 @@
 
 #include "gpu/tuning.h"
 #include "ir/graph.h"
+#include "plan/plan.h"
 
 namespace vkc {
 
@@ -11,6 +12,8 @@ struct LowerOptions {
   /// Puts guard bytes round every buffer that a kernel writes, and keeps all of them apart in host memory,
   /// where a test can look for stray writes.
   bool guards = false;
+  /// Keeps feature maps and weights in fp16.
+  bool halves = false;
 };
 
 /// Turns a graph from `specialize` into dispatches.

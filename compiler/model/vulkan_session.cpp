@@ -1,32 +1,47 @@
+#include "model/vulkan_session.h"
+
 #include "core/errors.h"
 #include "lower/lower.h"
 #include "model/model_access.h"
 #include "passes/specialize.h"
+#include "session/engine.h"
 
 namespace vkc {
 namespace {
 
 class ModelPlanner final : public Planner {
  public:
-  explicit ModelPlanner(Model model) : model_(std::move(model)) {}
+  ModelPlanner(Model model, const SessionOptions& options, std::optional<Tuning> tuning)
+      : model_(std::move(model)), options_(options), tuning_(tuning) {}
 
   Result<Plan> plan(const DeviceTraits& device, std::span<const Shape> input_shapes) const override {
     VKC_ASSIGN(const Graph graph, specialize(ModelAccess::graph(model_), input_shapes));
-    return lower(graph, {.device = device, .tuning = default_tuning(device.family)});
+    const Tuning tuning = tuning_.value_or(default_tuning(device.family));
+    const bool halves = options_.precision == Precision::fp16 ||
+                        (options_.precision == Precision::automatic && tuning.prefers_halves);
+    return lower(graph, {.device = device, .tuning = tuning, .halves = halves});
   }
 
  private:
   Model model_;
+  SessionOptions options_;
+  std::optional<Tuning> tuning_;
 };
 
 }  // namespace
 
-Result<Session> Model::create_session(const Device& device) const {
+Result<Session> create_session_with(const Model& model, const Device& device, const SessionOptions& options,
+                                    std::optional<Tuning> tuning) {
   return without_exceptions([&]() -> Result<Session> {
-    const Signature signature = {inputs(), outputs()};
+    const Signature signature = {model.inputs(), model.outputs()};
     return SessionAccess::create(
-        signature, make_vulkan_engine(device, signature, std::make_shared<ModelPlanner>(*this)));
+        signature,
+        make_vulkan_engine(device, signature, std::make_shared<ModelPlanner>(model, options, tuning)));
   });
+}
+
+Result<Session> Model::create_session(const Device& device, const SessionOptions& options) const {
+  return create_session_with(*this, device, options, {});
 }
 
 }  // namespace vkc

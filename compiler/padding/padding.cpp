@@ -150,8 +150,8 @@ Result<PaddedGraph> pad_to_capacity(const Graph& graph) {
   Words faults;
   Counts counts(builder, faults);
   Values inputs;
-  for (const auto& [name, type] : graph.signature().inputs)
-    inputs.push_back(builder.input(name, type.dtype, type.dims));
+  for (const TensorInfo& input : graph.signature().inputs)
+    inputs.push_back(builder.input(input.name, input.type.dtype, input.type.dims));
   const Values outputs = pad_graph(counts, graph, inputs);
   std::string ledger_name = "sizes";
   for (size_t i = 0; i < outputs.size(); ++i) {

@@ -1,6 +1,9 @@
 #include "arg_reduce/arg_reduce.h"
 #include "gpu/call.h"
+#include "gpu/tuning.h"
 #include "reduce/rows.h"
+#include "shaders/arg_reduce.h"
+#include "shaders/arg_reduce_planes.h"
 
 namespace vkc::op {
 namespace {

@@ -1,6 +1,7 @@
 #include "compact/compact.h"
 #include "cumulate/scan.h"
 #include "gpu/call.h"
+#include "shaders/compact.h"
 
 namespace vkc::op {
 

@@ -1,6 +1,8 @@
 #include "conv/conv.h"
 #include "conv/dense.h"
 #include "conv/weights.h"
+#include "gpu/tuning.h"
+#include "shaders/depthwise.h"
 
 namespace vkc::op {
 namespace {

@@ -1,6 +1,9 @@
 #include "conv/dense.h"
 
 #include "conv/weights.h"
+#include "gpu/tuning.h"
+#include "shaders/conv.h"
+#include "shaders/conv_transpose.h"
 
 namespace vkc {
 namespace {

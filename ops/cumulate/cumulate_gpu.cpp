@@ -1,6 +1,8 @@
 #include "cumulate/scan.h"
 #include "gpu/call.h"
+#include "gpu/tuning.h"
 #include "reduce/rows.h"
+#include "shaders/cumulate.h"
 
 namespace vkc {
 namespace {

@@ -1,5 +1,6 @@
 #include "gather_elements/gather_elements.h"
 #include "gpu/call.h"
+#include "shaders/gather_elements.h"
 
 namespace vkc::op {
 

@@ -50,6 +50,7 @@ Result<PackedResult> PackedResult::fuse(PlanBuilder& plan, const Expression& exp
 ResourceId PackedResult::upload_weights(PlanBuilder& plan, const GpuWords& own) const {
   GpuWords words = channel_words;
   words.insert(words.end(), own.begin(), own.end());
+  words.resize(std::max<size_t>(round_up(std::ssize(words), 4), 4));  // Whole vectors.
   const int64_t count = std::ssize(words);
   return plan.upload({count}, std::move(words)).resource;
 }

@@ -36,7 +36,7 @@ Packed packed_of(PlanBuilder& plan, GpuTensor& tensor) {
   if (tensor.constant) return tensor.packed.emplace(plan.upload_packed(*tensor.constant));
   const View source = view_of(plan, tensor);
   // Not in place in a concatenation: that may have been completed, and be in use.
-  const Packed packed = plan.allocate(Extent::of(tensor.shape));
+  const Packed packed = plan.allocate(Extent::of(tensor.shape), tensor.halves);
   pack(plan, source, {packed});
   return tensor.packed.emplace(packed);
 }
@@ -48,7 +48,8 @@ View allocate_view(PlanBuilder& plan, GpuTensor& tensor) {
 Packed allocate_packed(PlanBuilder& plan, GpuTensor& tensor) {
   // A concatenation gets its room when the first of its parts does.
   if (tensor.packed) return *tensor.packed;
-  if (tensor.whole == nullptr) return tensor.packed.emplace(plan.allocate(Extent::of(tensor.shape)));
+  if (tensor.whole == nullptr)
+    return tensor.packed.emplace(plan.allocate(Extent::of(tensor.shape), tensor.halves));
   return tensor.packed.emplace(
       allocate_packed(plan, *tensor.whole).channel_range(tensor.first_channel, tensor.shape[1]));
 }

@@ -22,6 +22,8 @@ struct GpuTensor {
 
   /// Whether a later kernel will ask for the packed form.
   bool wanted_packed = false;
+  /// Whether its packed form is made of halves.
+  bool halves = false;
   /// A concatenation that this is to be written straight into, if it is made packed.
   GpuTensor* whole = nullptr;
   int64_t first_channel = 0;

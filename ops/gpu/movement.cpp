@@ -1,5 +1,11 @@
 #include "gpu/movement.h"
 
+#include "gpu/tuning.h"
+#include "shaders/copy.h"
+#include "shaders/gather.h"
+#include "shaders/pack.h"
+#include "shaders/unpack.h"
+
 namespace vkc {
 namespace {
 
@@ -51,6 +57,10 @@ void copy(PlanBuilder& plan, const View& source, const View& result) {
 void copy(PlanBuilder& plan, GpuTensor& source, const View& result) {
   if (source.is_only_packed()) return unpack(plan, packed_of(plan, source), result);
   copy(plan, view_of(plan, source), result);
+}
+
+int32_t pixel_tile_slices(const PlanBuilder& plan, const Extent& extent) {
+  return extent.images * extent.pixels() < plan.tuning().busy_invocations ? 1 : plan.tuning().pixel_slices;
 }
 
 void pack(PlanBuilder& plan, const View& source, const PackedResult& result) {

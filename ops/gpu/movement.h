@@ -17,11 +17,14 @@ void gather(PlanBuilder& plan, const View& source, const AxisSplit& split, const
 /// Position i along `axis` of the result is position picks[i] of the contiguous `source`.
 View pick_positions(PlanBuilder& plan, const View& source, size_t axis, const Ints& picks);
 
+/// How many slices one invocation of shaders/common/pixel_tile.glsl takes.
+int32_t pixel_tile_slices(const PlanBuilder& plan, const Extent& extent);
+
 /// Dispatches a kernel that includes shaders/common/pixel_tile.glsl.
 template <class Launch>
 void dispatch_pixel_tiles(PlanBuilder& plan, Launch launch, const Extent& extent) {
   const int64_t pixels = extent.images * extent.pixels();
-  launch.constants.tile_slices = pixels < plan.tuning().busy_invocations ? 1 : plan.tuning().pixel_slices;
+  launch.constants.tile_slices = pixel_tile_slices(plan, extent);
   plan.dispatch(launch, pixels * div_up(extent.slices(), launch.constants.tile_slices));
 }
 

@@ -1,12 +1,15 @@
 #include "gpu/plan_builder.h"
 
 #include "core/elements.h"
+#include "gpu/tuning.h"
 
 namespace vkc {
 namespace {
 
 constexpr int64_t word_bytes = 4;
-constexpr int64_t texel_bytes = 16;
+constexpr size_t forms_constant = 1;  ///< FORMS in shaders/common/grid.glsl.
+
+constexpr int64_t texel_bytes(bool halves) { return halves ? 8 : 16; }
 
 /// As shaders/common/grid.glsl numbers them.
 std::array<uint32_t, 2> fold_groups(int64_t groups) {
@@ -17,6 +20,14 @@ std::array<uint32_t, 2> fold_groups(int64_t groups) {
 }
 
 }  // namespace
+
+int PlanBuilder::group_size() const { return tuning_->group_size; }
+
+void PlanBuilder::start_layer(std::uint64_t layer, const Tuning& tuning, bool halves) {
+  layer_ = layer;
+  tuning_ = &tuning;
+  halves_ = halves;
+}
 
 void PlanBuilder::fail(const Status& failure) {
   if (status_.ok()) status_ = failure;
@@ -32,11 +43,11 @@ void PlanBuilder::need_loop_iterations(int64_t count) {
 
 View PlanBuilder::allocate(const Shape& shape) { return allocate_with_guard(shape, guards_ ? 64 : 0); }
 View PlanBuilder::allocate_unguarded(const Shape& shape) { return allocate_with_guard(shape, 0); }
-Packed PlanBuilder::allocate(const Extent& extent) {
+Packed PlanBuilder::allocate(const Extent& extent, bool halves) {
   // A guard is a whole plane, which the largest tensors leave no room for.
   const bool room =
-      (extent.images * extent.slices() + 2) * extent.pixels() * texel_bytes <= max_binding_bytes();
-  return allocate_planes(extent, guards_ && room && tuning_.planes != Storage::image ? 1 : 0);
+      (extent.images * extent.slices() + 2) * extent.pixels() * texel_bytes(halves) <= max_binding_bytes();
+  return allocate_planes(extent, guards_ && room && tuning_->planes != Storage::image ? 1 : 0, halves);
 }
 
 View PlanBuilder::allocate_with_guard(const Shape& shape, int64_t guard_words) {
@@ -45,17 +56,15 @@ View PlanBuilder::allocate_with_guard(const Shape& shape, int64_t guard_words) {
   return {id, guard_words, shape, row_major_strides(shape)};
 }
 
-Packed PlanBuilder::allocate_planes(const Extent& extent, int64_t guard_planes) {
+Packed PlanBuilder::allocate_planes(const Extent& extent, int64_t guard_planes, bool halves) {
   const int64_t planes = extent.images * extent.slices();
-  const int64_t plane_bytes = extent.pixels() * texel_bytes;
+  const int64_t plane_bytes = extent.pixels() * texel_bytes(halves);
   Resource resource = {.bytes = (planes + 2 * guard_planes) * plane_bytes,
-                       .guard_bytes = guard_planes * plane_bytes};
-  if (tuning_.planes == Storage::image) {
-    resource.image = {extent.width, extent.height, planes};
-    if (std::max(extent.width, extent.height) > device_.max_image_side || planes > device_.max_image_layers) {
-      images_fell_short_ = true;
-      fail(unsupported("shape {} does not fit an image", to_string(extent.shape())));
-    }
+                       .guard_bytes = guard_planes * plane_bytes,
+                       .halves = halves};
+  if (tuning_->planes == Storage::image && std::max(extent.width, extent.height) <= device_.max_image_side &&
+      planes <= device_.max_image_layers) {
+    resource.image = {extent.width, extent.height, planes, halves};
   }
   return {add(std::move(resource)), extent, guard_planes, extent.slices()};
 }
@@ -79,9 +88,16 @@ Packed PlanBuilder::upload_packed(const Tensor& tensor) {
       for (int64_t pixel = 0; pixel < extent.pixels(); ++pixel) plane[pixel * 4] = *next++;
     }
   }
-  const Packed packed = allocate_planes(extent, 0);
+  const Packed packed = allocate_planes(extent, 0, false);
   make_constant(packed.resource, std::move(words));
   return packed;
+}
+
+ResourceId PlanBuilder::upload_halves(GpuWords words) {
+  const Shape shape = {std::ssize(words)};
+  const ResourceId id = upload(shape, std::move(words)).resource;
+  plan_.resources[id].halves = true;
+  return id;
 }
 
 GpuWords PlanBuilder::words_of(const Tensor& tensor) {
@@ -92,7 +108,7 @@ GpuWords PlanBuilder::words_of(const Tensor& tensor) {
 
 Packed PlanBuilder::placeholder() {
   if (placeholder_) return *placeholder_;
-  const Packed packed = allocate_planes({1, 1, 1, 1}, 0);
+  const Packed packed = allocate_planes({1, 1, 1, 1}, 0, false);
   make_constant(packed.resource, GpuWords(4));
   return placeholder_.emplace(packed);
 }
@@ -123,16 +139,17 @@ void PlanBuilder::make_constant(ResourceId id, GpuWords words) {
   plan_.resources[id].contents = std::move(words);
 }
 
-bool PlanBuilder::fits(const Kernel& kernel, const std::vector<Binding>& bindings) const {
-  for (size_t i = 0; i < bindings.size(); ++i) {
-    const Resource& resource = plan_.resources[bindings[i].resource];
-    const Storage storage = kernel.bindings[i].storage;
-    if ((storage == Storage::image) != resource.image.has_value()) return false;
-    if (storage == Storage::uniform && bindings[i].bytes > uniform_bytes()) return false;
-    if (storage == Storage::texel_buffer && bindings[i].bytes > device_.max_texels * texel_bytes)
-      return false;
-  }
-  return true;
+/// The tuned storage where it fits, then a texel buffer in place of an image, and otherwise a storage buffer.
+Storage PlanBuilder::choose_storage(const KernelBinding& slot, const Binding& binding) const {
+  const Resource& resource = plan_.resources[binding.resource];
+  if (slot.holds == KernelBinding::Holds::fixed) return slot.storage;
+  if (resource.image) return Storage::image;
+  const bool planes = slot.holds == KernelBinding::Holds::planes;
+  const Storage tuned = planes ? tuning_->planes : tuning_->weights;
+  if (tuned == Storage::buffer || slot.writes) return Storage::buffer;
+  if (tuned == Storage::uniform) return binding.bytes <= uniform_bytes() ? tuned : Storage::buffer;
+  const bool fits = binding.bytes <= device_.max_texels * texel_bytes(planes && resource.halves);
+  return fits ? Storage::texel_buffer : Storage::buffer;
 }
 
 void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resources,
@@ -146,19 +163,18 @@ void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resource
                     "layers smaller, or use the CPU back end",
                     binding.bytes, max_binding_bytes()));
   }
-  // The tuned storage where it fits, otherwise a storage buffer.
-  const auto score = [](Storage storage, Storage tuned) {
-    return storage == tuned ? 2 : storage == Storage::buffer;
-  };
-  int best = -1;
-  for (const Kernel& kernel : variants) {
-    const int total = score(kernel.planes, tuning_.planes) + score(kernel.weights, tuning_.weights);
-    if (total <= best || !fits(kernel, dispatch.bindings)) continue;
-    best = total;
-    dispatch.kernel = &kernel;
+  dispatch.kernel =
+      halves_ && device_.fp16_arithmetic && tuning_->half_arithmetic ? &variants.back() : &variants[0];
+  for (size_t i = 0; i < dispatch.bindings.size(); ++i) {
+    Binding& binding = dispatch.bindings[i];
+    const KernelBinding& slot = dispatch.kernel->bindings[i];
+    binding.storage = choose_storage(slot, binding);
+    if (slot.holds == KernelBinding::Holds::fixed) continue;
+    const uint32_t form =
+        static_cast<uint32_t>(binding.storage) | (plan_.resources[binding.resource].halves ? 4 : 0);
+    dispatch.specialization[forms_constant] |= form << (4 * i);
   }
-  if (best < 0)
-    return fail(failure(StatusCode::internal, "no variant of the {} kernel fits", variants[0].name));
+  dispatch.layer = layer_;
   dispatch.groups = fold_groups(groups);
   dispatch.label = label_;
   dispatch.origins = origins_;

@@ -8,6 +8,7 @@ namespace {
 Tuning software(Storage planes, Storage weights, int conv_pixels, int conv_slices) {
   return {.planes = planes,
           .weights = weights,
+          .prefers_halves = false,
           .group_size = 16,
           .max_team = 1,
           .busy_invocations = 64,

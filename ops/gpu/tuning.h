@@ -12,6 +12,11 @@ struct Tuning {
   /// Of convolution weights, likewise.
   Storage weights = Storage::buffer;
 
+  /// Whether fp16 is the faster precision.
+  bool prefers_halves = true;
+  /// Whether fp16 layers also multiply and add in halves, on a device that can.
+  bool half_arithmetic = false;
+
   int group_size = 64;  ///< A power of two, up to 128.
   int max_team = 64;    ///< The most invocations that share one row of a reduction; a power of two.
   /// Tiles shrink, and rows are shared, until a dispatch has about this many invocations.

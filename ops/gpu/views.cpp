@@ -1,5 +1,7 @@
 #include "gpu/views.h"
 
+#include "shaders/pack.h"
+
 namespace vkc {
 
 bool View::is_contiguous() const {

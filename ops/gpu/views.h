@@ -3,9 +3,12 @@
 
 #include "core/shapes.h"
 #include "plan/plan.h"
-#include "shaders/kernels.h"
 
 namespace vkc {
+
+namespace shaders {
+struct Planes;
+}
 
 /// Sizes and offsets fit 32 bits, since every resource is within the device's buffer range.
 constexpr int32_t narrow(int64_t value) { return static_cast<int32_t>(value); }

@@ -1,5 +1,6 @@
 #include "gpu/call.h"
 #include "grid_sample/grid_sample.h"
+#include "shaders/grid_sample.h"
 
 namespace vkc::op {
 

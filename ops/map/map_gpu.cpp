@@ -1,6 +1,8 @@
 #include "map/map_gpu.h"
 
 #include "gpu/call.h"
+#include "shaders/map.h"
+#include "shaders/map_planes.h"
 
 namespace vkc {
 namespace {

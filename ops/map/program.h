@@ -25,7 +25,7 @@ struct Expression {
 inline bool is_immediate(const GpuTensor& tensor) { return tensor.constant && tensor.constant->size() == 1; }
 
 struct Program {
-  static constexpr size_t max_steps = std::tuple_size_v<decltype(shaders::Map::Constants::program_step)>;
+  static constexpr size_t max_steps = 12;
   static constexpr size_t max_tensors = 3;
 
   GpuWords steps, immediates;
@@ -35,6 +35,7 @@ struct Program {
 
   template <class Constants>
   void store(Constants& constants) const {
+    static_assert(std::tuple_size_v<decltype(constants.program_step)> == max_steps);
     constants.program_result = result;
     std::copy(steps.begin(), steps.end(), constants.program_step.begin());
     std::copy(immediates.begin(), immediates.end(), constants.program_immediate.begin());

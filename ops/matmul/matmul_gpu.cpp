@@ -1,6 +1,8 @@
 #include "gpu/call.h"
+#include "gpu/tuning.h"
 #include "matmul/matmul.h"
 #include "reduce/rows.h"
+#include "shaders/matmul.h"
 
 namespace vkc::op {
 namespace {

@@ -1,5 +1,7 @@
 #include "conv/dense.h"
+#include "gpu/tuning.h"
 #include "pool/pool.h"
+#include "shaders/pool.h"
 
 namespace vkc::op {
 namespace {

@@ -1,6 +1,8 @@
 #include "gpu/call.h"
+#include "gpu/tuning.h"
 #include "recurrent/recurrent.h"
 #include "reduce/rows.h"
+#include "shaders/recurrent_step.h"
 
 namespace vkc::op {
 namespace {

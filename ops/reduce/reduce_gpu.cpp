@@ -1,7 +1,10 @@
 #include "core/elements.h"
 #include "gpu/call.h"
+#include "gpu/tuning.h"
 #include "map/map_gpu.h"
 #include "reduce/rows.h"
+#include "shaders/reduce.h"
+#include "shaders/reduce_planes.h"
 
 namespace vkc {
 namespace {

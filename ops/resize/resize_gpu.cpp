@@ -3,6 +3,8 @@
 #include "core/elements.h"
 #include "gpu/call.h"
 #include "resize/resize_taps.h"
+#include "shaders/resample_axis.h"
+#include "shaders/resize_planes.h"
 
 namespace vkc::op {
 namespace {

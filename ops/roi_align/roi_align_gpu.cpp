@@ -1,5 +1,6 @@
 #include "gpu/call.h"
 #include "roi_align/roi_align.h"
+#include "shaders/roi_align.h"
 
 namespace vkc::op {
 

@@ -3,6 +3,7 @@
 #include "gpu/call.h"
 #include "reduce/rows.h"
 #include "scatter/scatter.h"
+#include "shaders/scatter.h"
 #include "top_k/sort.h"
 
 namespace vkc::op {

@@ -1,6 +1,8 @@
 #include "gpu/call.h"
+#include "gpu/tuning.h"
 #include "map/map_gpu.h"
 #include "reduce/rows.h"
+#include "shaders/softmax.h"
 #include "softmax/softmax.h"
 
 namespace vkc::op {

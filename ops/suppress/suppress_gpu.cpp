@@ -1,4 +1,6 @@
 #include "gpu/call.h"
+#include "gpu/tuning.h"
+#include "shaders/suppress.h"
 #include "suppress/suppress.h"
 
 namespace vkc::op {

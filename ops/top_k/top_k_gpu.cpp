@@ -1,5 +1,7 @@
 #include "gather_elements/gather_elements.h"
 #include "gpu/call.h"
+#include "shaders/merge_runs.h"
+#include "shaders/sort_runs.h"
 #include "top_k/sort.h"
 #include "top_k/top_k.h"
 

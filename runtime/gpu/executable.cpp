@@ -106,7 +106,8 @@ Status Executable::create_descriptor_pool() {
   if (plan_.dispatches.empty()) return {};
   std::map<VkDescriptorType, uint32_t> counts;
   for (const Dispatch& dispatch : plan_.dispatches) {
-    for (const KernelBinding& binding : dispatch.kernel->bindings) ++counts[descriptor_type(binding)];
+    for (size_t i = 0; i < dispatch.bindings.size(); ++i)
+      ++counts[descriptor_type(dispatch.bindings[i].storage, dispatch.kernel->bindings[i].writes)];
   }
   std::vector<VkDescriptorPoolSize> sizes;
   sizes.reserve(counts.size());
@@ -124,7 +125,7 @@ Status Executable::create_descriptor_pool() {
 Result<Executable::Step> Executable::create_step(const Dispatch& dispatch) {
   const Vulkan& vulkan = context_->vulkan();
   Step step = {};
-  VKC_ASSIGN(step.pipeline, context_->pipelines().get(*dispatch.kernel, dispatch.specialization));
+  VKC_ASSIGN(step.pipeline, context_->pipelines().get(dispatch));
   const VkDescriptorSetAllocateInfo allocation = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                                   .descriptorPool = *descriptor_pool_,
                                                   .descriptorSetCount = 1,
@@ -146,21 +147,23 @@ Status Executable::write_descriptor(VkDescriptorSet set, uint32_t number, const 
                                 .dstSet = set,
                                 .dstBinding = number,
                                 .descriptorCount = 1,
-                                .descriptorType = descriptor_type(slot)};
+                                .descriptorType = descriptor_type(binding.storage, slot.writes)};
   const VkDescriptorBufferInfo range = {memory_.buffer(resource),
                                         static_cast<VkDeviceSize>(resource.place + binding.first_byte),
                                         static_cast<VkDeviceSize>(binding.bytes)};
   VkDescriptorImageInfo image = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
-  if (slot.storage == Storage::image) {
+  if (binding.storage == Storage::image) {
     image.imageView = memory_.image_view(resource);
     write.pImageInfo = &image;
-  } else if (slot.storage == Storage::texel_buffer) {
+  } else if (binding.storage == Storage::texel_buffer) {
     Owned<VkBufferView>& view = texel_views_[binding];
     if (*view == VK_NULL_HANDLE) {
       VKC_ASSIGN(view, vulkan.create(vulkan.vkCreateBufferView, vulkan.vkDestroyBufferView,
                                      {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                                       .buffer = range.buffer,
-                                      .format = texel_format,
+                                      .format = slot.holds == KernelBinding::Holds::weights
+                                                    ? VK_FORMAT_R32G32B32A32_UINT
+                                                    : texel_format(resource.halves),
                                       .offset = range.offset,
                                       .range = range.range},
                                      "create a texel buffer"));

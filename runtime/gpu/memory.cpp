@@ -49,7 +49,7 @@ Result<Owned<VkImage>> create_image(const Vulkan& vulkan, const ImageExtent& ext
       vulkan.vkCreateImage, vulkan.vkDestroyImage,
       {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
        .imageType = VK_IMAGE_TYPE_2D,
-       .format = texel_format,
+       .format = texel_format(extent.halves),
        .extent = {static_cast<uint32_t>(extent.width), static_cast<uint32_t>(extent.height), 1},
        .mipLevels = 1,
        .arrayLayers = static_cast<uint32_t>(extent.layers),
@@ -121,7 +121,7 @@ Result<ImageSet> ImageSet::create(const GpuContext& context, std::span<const Ima
                                                        {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                                         .image = *set.images[i],
                                                         .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                                                        .format = texel_format,
+                                                        .format = texel_format(extents[i].halves),
                                                         .subresourceRange = whole_image},
                                                        "create an image view"));
   }

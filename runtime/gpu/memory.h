@@ -6,7 +6,9 @@
 
 namespace vkc {
 
-inline constexpr VkFormat texel_format = VK_FORMAT_R32G32B32A32_SFLOAT;
+constexpr VkFormat texel_format(bool halves) {
+  return halves ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R32G32B32A32_SFLOAT;
+}
 
 /// A buffer that any kernel can bind in any way, and copies can read and write.
 class Buffer {

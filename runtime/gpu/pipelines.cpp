@@ -4,26 +4,28 @@
 
 namespace vkc {
 
-VkDescriptorType descriptor_type(const KernelBinding& binding) {
-  switch (binding.storage) {
+VkDescriptorType descriptor_type(Storage storage, bool writes) {
+  switch (storage) {
     case Storage::buffer: break;
     case Storage::uniform: return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
     case Storage::texel_buffer:
-      return binding.writes ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER
-                            : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
-    case Storage::image:
-      return binding.writes ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+      return writes ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+    case Storage::image: return writes ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
   }
   return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-Result<Pipeline> Pipelines::get(const Kernel& kernel, const std::vector<std::uint32_t>& constants) {
+Result<Pipeline> Pipelines::get(const Dispatch& dispatch) {
+  const Kernel& kernel = *dispatch.kernel;
+  const std::vector<std::uint32_t>& constants = dispatch.specialization;
+  std::pair<const Kernel*, std::vector<Storage>> key = {&kernel, {}};
+  for (const Binding& binding : dispatch.bindings) key.second.push_back(binding.storage);
   const std::lock_guard lock(mutex_);
-  if (!families_.contains(&kernel)) {
-    VKC_ASSIGN(Family created, create_family(kernel));
-    families_.emplace(&kernel, std::move(created));
+  if (!families_.contains(key)) {
+    VKC_ASSIGN(Family created, create_family(kernel, key.second));
+    families_.emplace(key, std::move(created));
   }
-  Family& family = families_.at(&kernel);
+  Family& family = families_.at(key);
   if (!family.pipelines.contains(constants)) {
     VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(kernel, *family.layout, constants));
     family.pipelines.emplace(constants, std::move(created));
@@ -31,11 +33,12 @@ Result<Pipeline> Pipelines::get(const Kernel& kernel, const std::vector<std::uin
   return Pipeline{*family.pipelines.at(constants), *family.layout, *family.set_layout};
 }
 
-Result<Pipelines::Family> Pipelines::create_family(const Kernel& kernel) const {
+Result<Pipelines::Family> Pipelines::create_family(const Kernel& kernel,
+                                                   std::span<const Storage> storages) const {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
   for (const KernelBinding& binding : kernel.bindings) {
     bindings.push_back({.binding = static_cast<std::uint32_t>(bindings.size()),
-                        .descriptorType = descriptor_type(binding),
+                        .descriptorType = descriptor_type(storages[bindings.size()], binding.writes),
                         .descriptorCount = 1,
                         .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT});
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpu/vulkan_support.h"
-#include "plan/kernel.h"
+#include "plan/plan.h"
 
 namespace vkc {
 
@@ -16,14 +16,14 @@ struct Pipeline {
   VkDescriptorSetLayout set_layout;
 };
 
-VkDescriptorType descriptor_type(const KernelBinding& binding);
+VkDescriptorType descriptor_type(Storage storage, bool writes);
 
 class Pipelines {
  public:
   explicit Pipelines(const Vulkan& vulkan) : vulkan_(vulkan) {}
 
   /// May be called from any thread. The handles last as long as this object.
-  Result<Pipeline> get(const Kernel& kernel, const std::vector<std::uint32_t>& constants);
+  Result<Pipeline> get(const Dispatch& dispatch);
 
  private:
   struct Family {
@@ -32,13 +32,13 @@ class Pipelines {
     std::map<std::vector<std::uint32_t>, Owned<VkPipeline>> pipelines;
   };
 
-  Result<Family> create_family(const Kernel& kernel) const;
+  Result<Family> create_family(const Kernel& kernel, std::span<const Storage> storages) const;
   Result<Owned<VkPipeline>> create_pipeline(const Kernel& kernel, VkPipelineLayout layout,
                                             std::span<const std::uint32_t> constants) const;
 
   const Vulkan& vulkan_;
   std::mutex mutex_;
-  std::map<const Kernel*, Family> families_;
+  std::map<std::pair<const Kernel*, std::vector<Storage>>, Family> families_;
 };
 
 }  // namespace vkc

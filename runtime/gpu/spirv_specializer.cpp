@@ -45,12 +45,15 @@ std::optional<Word> fold(Word op, std::span<const Word> args) {
     case spv::OpShiftRightLogical: return a >> (b & 31);
     case spv::OpBitwiseAnd:
     case spv::OpLogicalAnd: return a & b;
+    case spv::OpBitwiseOr:
     case spv::OpLogicalOr: return a | b;
     case spv::OpLogicalNot: return a == 0;
     case spv::OpIEqual: return a == b;
     case spv::OpINotEqual: return a != b;
     case spv::OpSLessThan: return signed_a < signed_b;
     case spv::OpSGreaterThan: return signed_a > signed_b;
+    case spv::OpSLessThanEqual: return signed_a <= signed_b;
+    case spv::OpSGreaterThanEqual: return signed_a >= signed_b;
     case spv::OpSelect: return a != 0 ? b : args[2];
     default: return std::nullopt;
   }
@@ -125,6 +128,62 @@ std::map<Word, std::span<Instruction>> find_functions(Instructions& instructions
   return functions;
 }
 
+std::optional<Word> result_of(const Instruction& instruction) {
+  bool has_result = false;
+  bool has_type = false;
+  spv::HasResultAndType(instruction.op, &has_result, &has_type);
+  return has_result ? std::optional(instruction.operands[has_type ? 1 : 0]) : std::nullopt;
+}
+
+/// Whether it holds a function's blocks together, so that it must stay even in one that never runs.
+bool is_structural(spv::Op op) {
+  return (op >= spv::OpPhi && op <= spv::OpUnreachable) || op == spv::OpFunctionEnd;
+}
+
+std::vector<Word> successors(const Instruction& last, const KnownValues& known) {
+  const std::vector<Word>& operands = last.operands;
+  if (last.op == spv::OpBranch) return operands;
+  if (last.op == spv::OpBranchConditional) {
+    if (known.contains(operands[0])) return {operands[known.at(operands[0]) != 0 ? 1 : 2]};
+    return {operands[1], operands[2]};
+  }
+  std::vector<Word> labels;
+  for (std::size_t i = 1; last.op == spv::OpSwitch && i < operands.size(); i += 2)
+    labels.push_back(operands[i]);
+  return labels;
+}
+
+/// Empties the blocks that constant conditions rule out. The control flow stays, so a value that it still
+/// names becomes undefined.
+void empty_dead_blocks(std::span<Instruction> function, const KnownValues& known) {
+  std::map<Word, std::span<Instruction>> dead;
+  std::vector<Word> pending;
+  std::set<Word> named;
+  auto start = function.begin();
+  for (auto at = function.begin(); at != function.end(); ++at) {
+    if (at->op == spv::OpLabel) start = at;
+    if (at->op == spv::OpLabel && pending.empty()) pending = at->operands;
+    if (at->op >= spv::OpBranch && at->op <= spv::OpUnreachable) dead[start->operands[0]] = {start, at + 1};
+    if (at->op == spv::OpPhi) named.insert(at->operands.begin() + 2, at->operands.end());
+    if (at->op == spv::OpBranchConditional || at->op == spv::OpSwitch || at->op == spv::OpReturnValue)
+      named.insert(at->operands[0]);
+  }
+  while (!pending.empty()) {
+    const auto block = dead.extract(pending.back());
+    pending.pop_back();
+    if (!block) continue;
+    for (const Word next : successors(block.mapped().back(), known)) pending.push_back(next);
+  }
+  for (const auto& [label, block] : dead) {
+    for (Instruction& instruction : block) {
+      if (is_structural(instruction.op)) continue;
+      const bool is_named = named.contains(result_of(instruction).value_or(0));
+      instruction.op = is_named ? spv::OpUndef : spv::OpNop;
+      instruction.operands.resize(is_named ? 2 : 0);
+    }
+  }
+}
+
 /// The function that `function` hands its other parameters to when the first is `selector`, if it does
 /// nothing else.
 std::optional<Word> forwarding_target(std::span<const Instruction> function, Word selector) {
@@ -170,24 +229,35 @@ std::set<Word> resolve_calls(const std::map<Word, std::span<Instruction>>& funct
   return called;
 }
 
-void drop_uncalled_functions(Instructions& instructions, const KnownValues& known) {
+void drop_dead_code(Instructions& instructions, const KnownValues& known) {
   const auto functions = find_functions(instructions);
   const auto entry_point = std::find_if(instructions.begin(), instructions.end(),
                                         [](const Instruction& next) { return next.op == spv::OpEntryPoint; });
+  for (const auto& [id, function] : functions) empty_dead_blocks(function, known);
   const std::set<Word> called = resolve_calls(functions, entry_point->operands[1], known);
-  std::set<Word> dropped_ids;
   for (const auto& [id, function] : functions) {
     if (called.contains(id)) continue;
-    for (Instruction& instruction : function) {
-      bool has_result = false;
-      bool has_type = false;
-      spv::HasResultAndType(instruction.op, &has_result, &has_type);
-      if (has_result) dropped_ids.insert(instruction.operands[has_type ? 1 : 0]);
+    for (Instruction& instruction : function) instruction.op = spv::OpNop;
+  }
+}
+
+/// Leaves one variable to a binding, and no decoration of anything that is gone.
+void drop_unused_variables(Instructions& instructions) {
+  std::set<Word> bound, used, defined;
+  for (const auto& [op, operands] : instructions) {
+    if (op == spv::OpDecorate && operands[1] == spv::DecorationBinding) bound.insert(operands[0]);
+    if (op == spv::OpLoad || op == spv::OpAccessChain || op == spv::OpArrayLength) used.insert(operands[2]);
+  }
+  for (Instruction& instruction : instructions) {
+    const Word id = result_of(instruction).value_or(0);
+    if (instruction.op == spv::OpVariable && bound.contains(id) && !used.contains(id)) {
       instruction.op = spv::OpNop;
+    } else {
+      defined.insert(id);
     }
   }
   for (auto& [op, operands] : instructions) {
-    if (op == spv::OpDecorate && dropped_ids.contains(operands[0])) op = spv::OpNop;
+    if (op == spv::OpDecorate && !defined.contains(operands[0])) op = spv::OpNop;
   }
 }
 
@@ -197,7 +267,8 @@ std::vector<Word> specialize_spirv(std::span<const Word> spirv, std::span<const 
   Instructions instructions = parse(spirv.subspan(header_words));
   Freezer freezer(constants);
   for (Instruction& instruction : instructions) freezer.visit(instruction);
-  drop_uncalled_functions(instructions, freezer.known());
+  drop_dead_code(instructions, freezer.known());
+  drop_unused_variables(instructions);
 
   std::vector<Word> words(spirv.begin(), spirv.begin() + header_words);
   for (const auto& [op, operands] : instructions) {

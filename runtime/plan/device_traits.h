@@ -18,6 +18,14 @@ struct DeviceTraits {
   std::int64_t max_image_layers = 256;
   /// Lavapipe silently leaves its loops once an invocation has gone round this many times in all.
   std::int64_t max_loop_iterations = INT32_MAX;
+
+  // Extras, each of which only opens a faster path.
+  bool fp16_arithmetic = false;
+  bool subgroup_arithmetic = false;
+  /// Cooperative matrices of a subgroup: 16x16 halves times 16x16 halves, summed in fp32.
+  bool matrix_16x16x16 = false;
+  int subgroup_size = 0;  ///< 0 unless it is known and fixed.
+  int compute_units = 0;  ///< 0 unless the driver tells.
 };
 
 }  // namespace vkc

@@ -1,4 +1,5 @@
-// A compiled compute shader. The build generates one of these per variant of each file in shaders/.
+// A compiled compute shader. The build generates one for each file in shaders/, or two if it can work in
+// halves.
 #pragma once
 
 #include <cstdint>
@@ -7,21 +8,24 @@
 
 namespace vkc {
 
-/// How a kernel reaches a tensor. A texel is four floats.
+/// How a kernel reaches a tensor. A texel is four floats or four halves.
 enum class Storage { buffer, texel_buffer, image, uniform };
 
 struct KernelBinding {
-  Storage storage;
+  /// Packed planes and weights can lie in several storages, which a specialization constant picks.
+  enum class Holds { fixed, planes, weights };
+
+  Storage storage;  ///< If it is fixed.
   bool writes;
+  Holds holds = Holds::fixed;
 };
 
 struct Kernel {
   std::string_view name;
-  Storage planes;  ///< Of its packed tensors.
-  Storage weights;
   std::span<const std::uint32_t> spirv;
   std::span<const KernelBinding> bindings;  ///< By binding number, in set 0.
   std::uint32_t push_bytes;
+  bool computes_in_halves = false;
 };
 
 }  // namespace vkc

@@ -19,11 +19,12 @@ inline constexpr std::int64_t resource_alignment = 256;
 
 struct ImageExtent {
   std::int64_t width, height, layers;
+  bool halves = false;
 
   friend bool operator==(const ImageExtent&, const ImageExtent&) = default;
 };
 
-/// Memory that a dispatch can bind: a range of a buffer, or an image array of four-float texels.
+/// Memory that a dispatch can bind: a range of a buffer, or an image array of texels.
 struct Resource {
   enum class Role {
     scratch,   ///< Shares the arena or the image pool with other scratch, by lifetime.
@@ -33,6 +34,7 @@ struct Resource {
   Role role = Role::scratch;
   std::int64_t bytes = 0;
   std::int64_t guard_bytes = 0;  ///< At each end, within `bytes`: no kernel may write there.
+  bool halves = false;           ///< Whether a texel of it is four halves, not four floats.
   std::optional<ImageExtent> image;
   std::vector<std::uint32_t> contents;
   /// From the memory planner: the byte offset in its role's buffer, or the position in Plan::images.
@@ -44,6 +46,7 @@ struct Binding {
   ResourceId resource = 0;
   std::int64_t first_byte = 0;
   std::int64_t bytes = 0;
+  Storage storage = Storage::buffer;
 
   friend bool operator<(const Binding& a, const Binding& b) {
     return std::tie(a.resource, a.first_byte, a.bytes) < std::tie(b.resource, b.first_byte, b.bytes);
@@ -61,6 +64,8 @@ struct Dispatch {
   std::string label;                 ///< What it computes, such as "Conv+add+max -> 1x8x65x65".
   std::vector<std::string> origins;  ///< The source nodes that it stands for.
   std::int64_t flops = 0;            ///< For convolutions and matrix products; otherwise 0.
+  /// Stands for the layer's operation and sizes, under which tuning results are kept.
+  std::uint64_t layer = 0;
 };
 
 /// Where an input or output lies: row-major, one word per element.

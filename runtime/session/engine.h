@@ -6,15 +6,11 @@
 
 #include "plan/device_traits.h"
 #include "plan/plan.h"
+#include "session/signature.h"
 #include "vkc/device.h"
-#include "vkc/dim.h"
 #include "vkc/session.h"
 
 namespace vkc {
-
-struct Signature {
-  std::vector<TensorInfo> inputs, outputs;
-};
 
 /// A back end. The session has checked types and shapes against the signature.
 class Engine {

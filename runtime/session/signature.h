@@ -8,6 +8,10 @@
 
 namespace vkc {
 
+struct Signature {
+  std::vector<TensorInfo> inputs, outputs;
+};
+
 /// The position of `name`, or an error that lists the real names. `role` is "input" or "output".
 Result<std::size_t> find_named(std::span<const TensorInfo> infos, std::string_view name,
                                std::string_view role);

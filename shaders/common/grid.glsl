@@ -7,6 +7,16 @@
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const int GROUP_SIZE = 64;
 
+// How each binding that has a choice lies, in four bits: a Storage (runtime/plan/kernel.h), and 4 for halves.
+// The runtime removes the code and the variables of the forms that are not chosen.
+layout(constant_id = 1) const uint FORMS = 0u;
+#define LIES_IN(index, storage) ((FORMS >> 4u * index & 3u) == storage)
+#define HOLDS_HALVES(index) ((FORMS >> 4u * index & 4u) != 0u)
+const uint TEXEL_BUFFER = 1u, IMAGE = 2u, UNIFORM = 3u;
+
+vec4 from_halves(const uvec2 words) { return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y)); }
+uvec2 to_halves(const vec4 value) { return uvec2(packHalf2x16(value.xy), packHalf2x16(value.zw)); }
+
 const int GROUPS_PER_ROW = 4096;
 
 int group_index() { return int(gl_WorkGroupID.y) * GROUPS_PER_ROW + int(gl_WorkGroupID.x); }

@@ -1,5 +1,5 @@
 // Image-like tensors, stored as planes of four channels: [image][slice][y][x] of vec4. This is the only
-// file that knows whether they lie in storage buffers, texel buffers or image arrays.
+// file that knows whether they lie in storage buffers, texel buffers or image arrays, as floats or halves.
 //
 // Lanes past the last channel hold anything, NaN included. A kernel that mixes channels must mask them.
 
@@ -14,24 +14,51 @@ int plane_of(const Planes planes, const int image, const int slice) {
   return planes.first + image * planes.per_image + slice;
 }
 
-#if defined(PLANES_IMAGE)
-#define DECLARE_PACKED_SOURCE(index, name) layout(binding = index) uniform texture2DArray name
-#define DECLARE_PACKED_RESULT(index, name) layout(binding = index, rgba32f) writeonly uniform image2DArray name
-#define LOAD(name, planes, at, plane) texelFetch(name, ivec3(at, plane), 0)
-#define STORE(name, planes, at, plane, value) imageStore(name, ivec3(at, plane), value)
-#else
 // Grouped so that the part which changes with the plane is the same for a whole workgroup.
 #define TEXEL(planes, at, plane) ((plane) * (planes.width * planes.height) + ((at).y * planes.width + (at).x))
-#if defined(PLANES_TEXEL_BUFFER)
-#define DECLARE_PACKED_SOURCE(index, name) layout(binding = index) uniform textureBuffer name
-#define LOAD(name, planes, at, plane) texelFetch(name, TEXEL(planes, at, plane))
-#else
-#define DECLARE_PACKED_SOURCE(index, name) layout(binding = index) readonly buffer name##_block { vec4 name[]; }
-#define LOAD(name, planes, at, plane) name[TEXEL(planes, at, plane)]
-#endif
-#define DECLARE_PACKED_RESULT(index, name) layout(binding = index) writeonly buffer name##_block { vec4 name[]; }
-#define STORE(name, planes, at, plane, value) name[TEXEL(planes, at, plane)] = value
-#endif
+
+#define DECLARE_PACKED_SOURCE(index, name)                                                       \
+  layout(binding = index) uniform texture2DArray name##_as_image;                                \
+  layout(binding = index) uniform textureBuffer name##_as_texels;                                \
+  layout(binding = index) readonly buffer name##_as_halves_block { uvec2 name##_as_halves[]; };  \
+  layout(binding = index) readonly buffer name##_as_floats_block { vec4 name##_as_floats[]; };   \
+  vec4 load_##name(const Planes planes, const ivec2 at, const int plane) {                       \
+    vec4 value;                                                                                  \
+    if (LIES_IN(index, IMAGE)) {                                                                 \
+      value = texelFetch(name##_as_image, ivec3(at, plane), 0);                                  \
+    } else if (LIES_IN(index, TEXEL_BUFFER)) {                                                   \
+      value = texelFetch(name##_as_texels, TEXEL(planes, at, plane));                            \
+    } else if (HOLDS_HALVES(index)) {                                                            \
+      value = from_halves(name##_as_halves[TEXEL(planes, at, plane)]);                           \
+    } else {                                                                                     \
+      value = name##_as_floats[TEXEL(planes, at, plane)];                                        \
+    }                                                                                            \
+    return value;                                                                                \
+  }                                                                                              \
+  const int name##_binding = index
+
+#define DECLARE_PACKED_RESULT(index, name)                                                       \
+  layout(binding = index, rgba16f) writeonly uniform image2DArray name##_as_half_image;          \
+  layout(binding = index, rgba32f) writeonly uniform image2DArray name##_as_image;               \
+  layout(binding = index) writeonly buffer name##_as_halves_block { uvec2 name##_as_halves[]; }; \
+  layout(binding = index) writeonly buffer name##_as_floats_block { vec4 name##_as_floats[]; };  \
+  void store_##name(const Planes planes, const ivec2 at, const int plane, const vec4 value) {    \
+    if (LIES_IN(index, IMAGE)) {                                                                 \
+      if (HOLDS_HALVES(index)) {                                                                 \
+        imageStore(name##_as_half_image, ivec3(at, plane), value);                               \
+      } else {                                                                                   \
+        imageStore(name##_as_image, ivec3(at, plane), value);                                    \
+      }                                                                                          \
+    } else if (HOLDS_HALVES(index)) {                                                            \
+      name##_as_halves[TEXEL(planes, at, plane)] = to_halves(value);                             \
+    } else {                                                                                     \
+      name##_as_floats[TEXEL(planes, at, plane)] = value;                                        \
+    }                                                                                            \
+  }                                                                                              \
+  const int name##_binding = index
+
+#define LOAD(name, planes, at, plane) load_##name(planes, at, plane)
+#define STORE(name, planes, at, plane, value) store_##name(planes, at, plane, value)
 
 ivec2 size_of(const Planes planes) { return ivec2(planes.width, planes.height); }
 

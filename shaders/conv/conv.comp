@@ -2,7 +2,6 @@
 // dense_tile.glsl describes. With ONE_TAP and no padding it is the 1x1 kernel: the tap loop and the bounds
 // checks fold away, which leaves a matrix product.
 #version 450
-#define WEIGHTS_IN_ANY_STORAGE
 #include "common/grid.glsl"
 #include "common/packed.glsl"
 #include "conv/dense_parameters.glsl"

@@ -6,7 +6,6 @@
 //
 // Weights of one slice: the bias, then the taps.
 #version 450
-#define WEIGHTS_IN_ANY_STORAGE
 #include "common/grid.glsl"
 #include "common/packed.glsl"
 

@@ -107,8 +107,8 @@ TEST_CASE("a storage whose limit a tensor passes gives way to a storage buffer")
   Example e;
   const Value wide = e.conv(e.input({1, 4, 20, 5000}), 4);
   const Plan plan = must(plan_for(e, wide, {.tuning = {.planes = Storage::image}}));
-  CHECK(plan.images.empty());
-  CHECK(plan.dispatches[1].kernel->planes == Storage::buffer);
+  CHECK(plan.images.size() == 1);  // The placeholder for an operand.
+  CHECK(plan.dispatches[1].bindings[1].storage == Storage::buffer);
 }
 
 TEST_CASE("what a device cannot do is refused, naming the node and the limit") {

@@ -18,7 +18,7 @@ Runner faulty(const std::string& origin, double offset, When when) {
     const Graph& graph = ModelAccess::graph(model);
     Builder builder;
     Values arguments;
-    for (const auto& [name, type] : model.inputs())
+    for (const auto& [name, type, default_value, is_image] : model.inputs())
       arguments.push_back(builder.input(name, type.dtype, type.dims));
     const Values results = replay(BuilderState::of(builder), graph, arguments, {}, [&](const Site& site) {
       if (site.node.origins != Origins{origin}) return Value();

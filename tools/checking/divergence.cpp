@@ -83,7 +83,7 @@ class Comparer {
     }
     Builder builder;
     Values inputs;
-    for (const auto& [name, type] : graph_.signature().inputs)
+    for (const auto& [name, type, default_value, is_image] : graph_.signature().inputs)
       inputs.push_back(builder.input(name, type.dtype, type.dims));
     const Values values = replay(BuilderState::of(builder), extended, inputs, {});
     for (size_t i = outputs_.size(); i < values.size(); ++i)

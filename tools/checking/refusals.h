@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/graph.h"
+#include "plan/device_traits.h"
 #include "plan/plan.h"
 
 namespace vkc::cli {

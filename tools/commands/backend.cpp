@@ -21,10 +21,8 @@ void add_backend(Command& command, BackendOptions& options) {
 }
 
 Status Backend::open() {
-  if (options_.precision == "fp16") {
-    return unsupported(
-        "--precision fp16 is not supported: the kernels compute in fp32; use --precision fp32");
-  }
+  if (options_.backend == "cpu" && options_.precision == "fp16")
+    return unsupported("the CPU reference computes in fp32; drop --precision fp16, or use --backend vulkan");
   if (options_.backend == "cpu" || device_) return {};
   DeviceOptions options = {.index = options_.device};
   if (options_.validate) {
@@ -39,7 +37,10 @@ Status Backend::open() {
 
 Result<Session> Backend::create_session(const Model& model) {
   VKC_TRY(open());
-  return device_ ? model.create_session(*device_) : model.create_cpu_session();
+  const Precision precision = options_.precision == "fp16"   ? Precision::fp16
+                              : options_.precision == "auto" ? Precision::automatic
+                                                             : Precision::fp32;
+  return device_ ? model.create_session(*device_, {.precision = precision}) : model.create_cpu_session();
 }
 
 DeviceInfo Backend::info() const {

@@ -40,7 +40,7 @@ std::vector<Shape> stand_in_shapes(const Model& model) {
   constexpr int64_t usual_size = 256;
   SymbolValues sizes;
   std::vector<Shape> shapes;
-  for (const auto& [name, type] : model.inputs()) {
+  for (const auto& [name, type, default_value, is_image] : model.inputs()) {
     for (size_t axis = 0; axis < type.dims.size(); ++axis) {
       if (const std::optional<std::string> symbol = symbol_name(type.dims[axis]))
         sizes.emplace(*symbol, axis == 0 && type.dims.size() > 1 ? 1 : usual_size);
@@ -53,7 +53,7 @@ std::vector<Shape> stand_in_shapes(const Model& model) {
 std::string as_flags(const Model& model, const std::vector<Shape>& shapes) {
   std::string flags;
   for (size_t i = 0; i < shapes.size(); ++i) {
-    const auto& [name, type] = model.inputs()[i];
+    const auto& [name, type, default_value, is_image] = model.inputs()[i];
     if (!is_static(type.dims))
       flags += fmt::format(" --shape {}={}", printable(name), to_string(to_dims(shapes[i])));
   }

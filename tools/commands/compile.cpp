@@ -140,7 +140,7 @@ Result<Model> with_processing(const Model& model, const CompileOptions& options)
 
   Builder builder;
   std::vector<Value> inputs;
-  for (const auto& [name, type] : model.inputs())
+  for (const auto& [name, type, default_value, is_image] : model.inputs())
     inputs.push_back(builder.input(name, type.dtype, type.dims));
   if (before) {
     VKC_ASSIGN(

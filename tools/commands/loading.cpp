@@ -109,7 +109,7 @@ Result<Model> fix_inputs(const Model& model, const OnnxOptions& options) {
   }
   Builder builder;
   std::vector<Value> inputs;
-  for (const auto& [name, type] : model.inputs()) {
+  for (const auto& [name, type, default_value, is_image] : model.inputs()) {
     const auto frozen = options.constants.find(name);
     inputs.push_back(frozen != options.constants.end()
                          ? builder.constant(frozen->second)
@@ -186,7 +186,7 @@ Result<Survey> survey_model(const ModelOptions& options) {
 }
 
 Status check_fixed_shapes(const Model& model) {
-  for (const auto& [name, type] : model.inputs()) {
+  for (const auto& [name, type, default_value, is_image] : model.inputs()) {
     if (is_static(type.dims)) continue;
     return invalid("input {} has a symbolic shape; fix it with --shape {}=SIZES", in_quotes(name),
                    printable(name));
@@ -249,9 +249,9 @@ Result<Tensor> convert_safely(const Tensor& tensor, DType dtype) {
 }
 
 void print_signature(const Model& model) {
-  for (const auto& [name, type] : model.inputs())
+  for (const auto& [name, type, default_value, is_image] : model.inputs())
     fmt::print("input   {}  {}\n", in_quotes(name), to_string(type));
-  for (const auto& [name, type] : model.outputs())
+  for (const auto& [name, type, default_value, is_image] : model.outputs())
     fmt::print("output  {}  {}\n", in_quotes(name), to_string(type));
 }
 

@@ -100,7 +100,7 @@ Status run_model(const RunOptions& options, Backend& backend) {
   const Stopwatch preparing;
   VKC_ASSIGN(Session session, backend.create_session(model));
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const auto& [name, type] = model.inputs()[i];
+    const auto& [name, type, default_value, is_image] = model.inputs()[i];
     const std::optional<Input>& input = inputs[i];
     if (!input) {
       return invalid("input {}: expected a file of {}, found none; add --input {}=FILE", in_quotes(name),

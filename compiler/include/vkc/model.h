@@ -11,6 +11,16 @@
 
 namespace vkc {
 
+enum class Precision {
+  fp32,
+  fp16,       ///< Feature maps and weights are halves; see docs/performance.md for what stays in fp32.
+  automatic,  ///< fp16 on the GPUs where that is faster.
+};
+
+struct SessionOptions {
+  Precision precision = Precision::fp32;
+};
+
 /// A portable graph with its weights. Immutable and cheap to copy; threads may share it.
 class Model {
  public:
@@ -27,7 +37,7 @@ class Model {
   const std::vector<TensorInfo>& outputs() const;
 
   /// Runs on `device`, and never on the CPU instead.
-  Result<Session> create_session(const Device& device) const;
+  Result<Session> create_session(const Device& device, const SessionOptions& options = {}) const;
   /// Runs the CPU reference, which is plain and slow: it is there to check results.
   Result<Session> create_cpu_session() const;
 

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "vkc/dtype.h"
+#include "vkc/tensor.h"
 
 namespace vkc {
 
@@ -54,6 +55,10 @@ struct TensorType {
 struct TensorInfo {
   std::string name;
   TensorType type;
+  /// An input that has one need not be set.
+  std::optional<Tensor> default_value = {};
+  /// Whether it is handed over as pixels; see vkc/image.h.
+  bool is_image = false;
 };
 
 }  // namespace vkc
