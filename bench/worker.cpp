@@ -1,54 +1,35 @@
-// The vkc side of against_ncnn.py, written as an app would be.
-//
-//   vkc_bench_worker MODEL.vkc DEVICE_NAME FOLDER
-//
-// Runs the model once, from FOLDER/input_K.bin to FOLDER/output_K.bin, and prints the driver. For each empty
-// line of standard input it then runs again and prints the milliseconds from host memory to host memory.
+// vkc's worker, as protocol.py describes. Without --model it only describes the device.
+#include <algorithm>
 #include <chrono>
-#include <cstdio>
-#include <cstdlib>
 #include <fstream>
 
-#include "vkc/model.h"
+#include "model/vulkan_session.h"
+#include "session/engine.h"
+#include "support.h"
 
+namespace vkc::bench {
 namespace {
 
 namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
 
-[[noreturn]] void fail(const std::string& message) {
-  std::fprintf(stderr, "vkc_bench_worker: %s\n", message.c_str());
-  std::exit(1);
+double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-void check(const vkc::Status& status) {
-  if (!status) fail(status.message());
-}
-
-template <class T>
-T unwrap(vkc::Result<T> result) {
-  check(result.status());
-  return *std::move(result);
-}
-
-vkc::Device device_named(const std::string& name) {
-  const std::vector<vkc::DeviceInfo> devices = unwrap(vkc::Device::list());
-  for (std::size_t i = 0; i < devices.size(); ++i) {
-    if (devices[i].name == name) return unwrap(vkc::Device::create({.index = i}));
-  }
-  fail("no device is named " + name);
-}
+void tell(const char* key, const std::string& value) { std::printf("%s %s\n", key, value.c_str()); }
 
 fs::path numbered(const fs::path& folder, const std::string& role, std::size_t position) {
   return folder / (role + "_" + std::to_string(position) + ".bin");
 }
 
-vkc::Tensor read_tensor(const fs::path& path, const vkc::TensorType& type) {
-  vkc::Shape shape;
-  for (const vkc::Dim& dim : type.dims) {
-    if (!dim.is_static()) fail("the model has a symbolic input shape; compile it with --shape");
+Tensor read_tensor(const fs::path& path, const TensorType& type) {
+  Shape shape;
+  for (const Dim& dim : type.dims) {
+    if (!dim.is_static()) fail("the model has a symbolic input shape");
     shape.push_back(dim.value());
   }
-  vkc::Tensor tensor = unwrap(vkc::Tensor::zeros(type.dtype, shape));
+  Tensor tensor = must(Tensor::zeros(type.dtype, shape));
   const std::span<std::byte> bytes = tensor.mutable_bytes();
   if (!std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
     fail("cannot read " + path.string());
@@ -56,43 +37,93 @@ vkc::Tensor read_tensor(const fs::path& path, const vkc::TensorType& type) {
   return tensor;
 }
 
-void write_tensor(const fs::path& path, const vkc::Tensor& tensor) {
+void write_tensor(const fs::path& path, const Tensor& tensor) {
   std::ofstream file(path, std::ios::binary);
   file.write(reinterpret_cast<const char*>(tensor.bytes().data()), std::ssize(tensor.bytes()));
   if (!file.flush()) fail("cannot write " + path.string());
 }
 
-std::vector<vkc::Tensor> run(const vkc::Model& model, vkc::Session& session,
-                             const std::vector<vkc::Tensor>& inputs) {
-  for (std::size_t i = 0; i < inputs.size(); ++i) check(session.set_input(model.inputs()[i].name, inputs[i]));
-  check(session.run());
-  std::vector<vkc::Tensor> outputs;
-  for (const vkc::TensorInfo& output : model.outputs())
-    outputs.push_back(unwrap(session.output(output.name)));
-  return outputs;
+class Runner {
+ public:
+  Runner(const Device& device, const Arguments& arguments)
+      : model_(must(Model::load(fs::path(arguments["--model"]) / "model.vkc"))),
+        session_(must(
+            create_session_with(model_, device, arguments.session_options(), arguments.forced_tuning()))) {
+    for (const TensorInfo& input : model_.inputs()) {
+      inputs_.push_back(read_tensor(numbered(arguments["--model"], "input", inputs_.size()), input.type));
+    }
+  }
+
+  /// From inputs in host memory to outputs in host memory.
+  std::vector<Tensor> run() {
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      must(session_.set_input(model_.inputs()[i].name, inputs_[i]));
+    }
+    must(session_.run());
+    std::vector<Tensor> outputs;
+    for (const TensorInfo& output : model_.outputs()) outputs.push_back(must(session_.output(output.name)));
+    return outputs;
+  }
+
+  double median_ms(double duration_ms) {
+    std::vector<double> times;
+    for (const auto first = Clock::now(); times.empty() || milliseconds_since(first) < duration_ms;) {
+      const auto start = Clock::now();
+      run();
+      times.push_back(milliseconds_since(start));
+    }
+    std::sort(times.begin(), times.end());
+    return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  }
+
+  void describe_plan() const {
+    const Plan& plan = *SessionAccess::engine(session_).plan();
+    tell("dispatches", std::to_string(plan.dispatches.size()));
+    tell("arena_bytes", std::to_string(plan.arena_bytes + plan.image_bytes));
+    tell("peak_live_bytes", std::to_string(plan.peak_live_bytes));
+    tell("device_bytes",
+         std::to_string(plan.arena_bytes + plan.image_bytes + plan.constant_bytes + plan.host_bytes));
+  }
+
+ private:
+  Model model_;
+  Session session_;
+  std::vector<Tensor> inputs_;
+};
+
+void serve(const Device& device, const Arguments& arguments) {
+  const auto start = Clock::now();
+  Runner runner(device, arguments);
+  {
+    const std::vector<Tensor> outputs = runner.run();
+    tell("load_ms", std::to_string(milliseconds_since(start)));
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      write_tensor(numbered(arguments["--output"], "output", i), outputs[i]);
+    }
+  }
+  runner.describe_plan();
+  std::puts("");
+  char request[64];
+  while (std::fflush(stdout) == 0 && std::fgets(request, sizeof request, stdin) != nullptr) {
+    std::printf("%f\n", runner.median_ms(std::strtod(request, nullptr)));
+  }
 }
 
 }  // namespace
+}  // namespace vkc::bench
 
 int main(int argc, char** argv) {
-  if (argc != 4) fail("expected MODEL.vkc DEVICE_NAME FOLDER");
-  const fs::path folder = argv[3];
-  const vkc::Model model = unwrap(vkc::Model::load(argv[1]));
-  const vkc::Device device = device_named(argv[2]);
-  vkc::Session session = unwrap(model.create_session(device));
-  std::vector<vkc::Tensor> inputs;
-  for (const vkc::TensorInfo& input : model.inputs()) {
-    inputs.push_back(read_tensor(numbered(folder, "input", inputs.size()), input.type));
-  }
-  std::size_t position = 0;
-  for (const vkc::Tensor& output : run(model, session, inputs)) {
-    write_tensor(numbered(folder, "output", position++), output);
-  }
-  std::printf("%s\n", device.info().driver.c_str());
-  while (std::fflush(stdout) == 0 && std::getchar() == '\n') {
-    const auto start = std::chrono::steady_clock::now();
-    run(model, session, inputs);
-    std::printf("%f\n",
-                std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  using namespace vkc::bench;
+  const Arguments arguments(argc, argv);
+  const auto start = Clock::now();
+  const vkc::Device device = must(vkc::Device::create());
+  tell("device_ms", std::to_string(milliseconds_since(start)));
+  tell("name", device.info().name);
+  tell("driver", device.info().driver);
+  tell("kind", device.info().kind);
+  if (arguments["--model"].empty()) {
+    std::puts("");
+  } else {
+    serve(device, arguments);
   }
 }
