@@ -2,44 +2,58 @@
 
 namespace vkc {
 
-Result<Commands> Commands::create(GpuContext& context, const std::function<void(VkCommandBuffer)>& record) {
+Result<Commands> Commands::create(GpuContext& context, Recorder record) {
   const Vulkan& vulkan = context.vulkan();
   Commands commands;
-  commands.context_ = &context;
-  VKC_ASSIGN(commands.pool_, vulkan.create(vulkan.vkCreateCommandPool, vulkan.vkDestroyCommandPool,
-                                           {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                            .queueFamilyIndex = context.adapter().queue_family},
-                                           "create a command pool"));
-  VKC_ASSIGN(commands.fence_,
-             vulkan.create(vulkan.vkCreateFence, vulkan.vkDestroyFence,
-                           {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "create a fence"));
-  const VkCommandBufferAllocateInfo allocation = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                                  .commandPool = *commands.pool_,
-                                                  .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
-                                                  .commandBufferCount = 1};
-  VKC_TRY(check(vulkan.vkAllocateCommandBuffers(vulkan.device, &allocation, &commands.buffer_),
-                "allocate a command buffer"));
-  const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  VKC_TRY(check(vulkan.vkBeginCommandBuffer(commands.buffer_, &begin), "record commands"));
-  record(commands.buffer_);
-  VKC_TRY(check(vulkan.vkEndCommandBuffer(commands.buffer_), "record commands"));
+  VKC_ASSIGN(commands.pool_, create_command_pool(vulkan, context.adapter().queue_family, 0));
+  VKC_ASSIGN(commands.buffer_, allocate_commands(vulkan, *commands.pool_));
+  VKC_TRY(record_commands(vulkan, commands.buffer_, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, record));
   return commands;
 }
 
-Status Commands::run_and_wait() const {
-  const Vulkan& vulkan = context_->vulkan();
-  VKC_TRY(check(vulkan.vkResetFences(vulkan.device, 1, fence_.address()), "reset a fence"));
-  VKC_TRY(context_->submit(buffer_, *fence_));
-  return check(vulkan.vkWaitForFences(vulkan.device, 1, fence_.address(), VK_TRUE, UINT64_MAX),
-               "finish its work");
-}
-
 void record_barrier(const Vulkan& vulkan, VkCommandBuffer commands, Usage before, Usage after) {
-  constexpr VkAccessFlags writes = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
   const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                   .srcAccessMask = before.accesses & writes,
+                                   .srcAccessMask = before.writes(),
                                    .dstAccessMask = after.accesses};
   vulkan.vkCmdPipelineBarrier(commands, before.stages, after.stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+}
+
+void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage image,
+                       const Transition& change) {
+  const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                        .srcAccessMask = change.before.writes(),
+                                        .dstAccessMask = change.after.accesses,
+                                        .oldLayout = change.from,
+                                        .newLayout = change.to,
+                                        .srcQueueFamilyIndex = change.from_family,
+                                        .dstQueueFamilyIndex = change.to_family,
+                                        .image = image,
+                                        .subresourceRange = change.range};
+  vulkan.vkCmdPipelineBarrier(commands, change.before.stages, change.after.stages, 0, 0, nullptr, 0, nullptr,
+                              1, &barrier);
+}
+
+Status check_copy_usage(const BufferRange& range, VkBufferUsageFlagBits usage, std::string_view what) {
+  if ((range.usage & usage) != 0) return {};
+  return invalid(
+      "{} needs a copy, which the buffer does not allow; create it with VK_BUFFER_USAGE_TRANSFER_{}_BIT",
+      what, usage == VK_BUFFER_USAGE_TRANSFER_SRC_BIT ? "SRC" : "DST");
+}
+
+void record_copy(const Vulkan& vulkan, VkCommandBuffer commands, const BufferRange& from,
+                 const BufferRange& to) {
+  const VkBufferCopy region = {static_cast<VkDeviceSize>(from.offset), static_cast<VkDeviceSize>(to.offset),
+                               static_cast<VkDeviceSize>(std::min(from.bytes, to.bytes))};
+  if (region.size > 0) vulkan.vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
+}
+
+void record_write(const Vulkan& vulkan, VkCommandBuffer commands, std::span<const std::uint32_t> words,
+                  const BufferRange& to) {
+  const std::span<const std::byte> bytes = std::as_bytes(words);
+  for (std::size_t first = 0; first < bytes.size(); first += most_inline_bytes) {
+    const std::size_t count = std::min<std::size_t>(most_inline_bytes, bytes.size() - first);
+    vulkan.vkCmdUpdateBuffer(commands, to.buffer, to.offset + first, count, &bytes[first]);
+  }
 }
 
 }  // namespace vkc

@@ -31,27 +31,23 @@ Result<Device> GpuContext::open(const DeviceOptions& options) {
   VKC_ASSIGN(std::unique_ptr<Instance> instance, Instance::create(options.on_validation_message));
   VKC_ASSIGN(Adapter adapter, choose_adapter(instance->adapters(), options.index));
   VKC_ASSIGN(const Vulkan vulkan, instance->create_device(adapter));
-  return Device(std::make_shared<GpuContext>(std::move(instance), std::move(adapter), vulkan));
+  auto context = std::make_shared<GpuContext>(std::move(instance), adapter, vulkan);
+  VkQueue queue = VK_NULL_HANDLE;
+  vulkan.vkGetDeviceQueue(vulkan.device, adapter.queue_family, 0, &queue);
+  VKC_ASSIGN(context->queue_, Queue::create(context->vulkan_, queue, adapter.queue_family, {}));
+  return Device(std::move(context));
 }
 
 GpuContext::GpuContext(std::unique_ptr<Instance> instance, Adapter adapter, const Vulkan& vulkan)
     : instance_(std::move(instance)),
       adapter_(std::move(adapter)),
       vulkan_(vulkan),
-      pipelines_(std::make_unique<Pipelines>(vulkan_)) {
-  vulkan_.vkGetDeviceQueue(vulkan_.device, adapter_.queue_family, 0, &queue_);
-}
+      pipelines_(std::make_unique<Pipelines>(vulkan_)) {}
 
 GpuContext::~GpuContext() {
+  queue_.reset();
   pipelines_.reset();
   vulkan_.vkDestroyDevice(vulkan_.device, nullptr);
-}
-
-Status GpuContext::submit(VkCommandBuffer commands, VkFence fence) {
-  const VkSubmitInfo info = {
-      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-  const std::lock_guard lock(queue_mutex_);
-  return check(vulkan_.vkQueueSubmit(queue_, 1, &info, fence), "submit work");
 }
 
 Result<std::vector<DeviceInfo>> Device::list() {
@@ -68,5 +64,13 @@ Result<Device> Device::create(const DeviceOptions& options) {
 }
 
 const DeviceInfo& Device::info() const { return context_->adapter().info; }
+Transfers Device::transfers() const { return context_->transfers(); }
+void Device::poll() const { context_->queue().poll(); }
+
+Status Device::wait() const {
+  Status status = context_->queue().wait(context_->queue().latest());
+  poll();
+  return status;
+}
 
 }  // namespace vkc

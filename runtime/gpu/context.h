@@ -1,10 +1,9 @@
 // What a Device is inside: the Vulkan device, its queue and its pipelines.
 #pragma once
 
-#include <mutex>
-
 #include "gpu/instance.h"
 #include "gpu/pipelines.h"
+#include "gpu/queue.h"
 
 namespace vkc {
 
@@ -21,17 +20,21 @@ class GpuContext {
   const Vulkan& vulkan() const { return vulkan_; }
   const Adapter& adapter() const { return adapter_; }
   Pipelines& pipelines() { return *pipelines_; }
+  Queue& queue() { return *queue_; }
+  /// Whether plans get a staging copy of their inputs and outputs; see PlanMemory.
+  bool is_staged() const { return adapter_.type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU; }
 
-  /// May be called from any thread.
-  Status submit(VkCommandBuffer commands, VkFence fence);
+  void count_upload() { ++uploads_; }
+  void count_readback() { ++readbacks_; }
+  Transfers transfers() const { return {uploads_, readbacks_}; }
 
  private:
   std::unique_ptr<Instance> instance_;
   Adapter adapter_;
   Vulkan vulkan_;
-  VkQueue queue_ = VK_NULL_HANDLE;
-  std::mutex queue_mutex_;
   std::unique_ptr<Pipelines> pipelines_;
+  std::unique_ptr<Queue> queue_;
+  std::atomic<std::uint64_t> uploads_ = 0, readbacks_ = 0;
 };
 
 }  // namespace vkc

@@ -112,17 +112,20 @@ std::optional<Adapter> describe_adapter(VkPhysicalDevice handle) {
   const std::string name = driver.driverName[0] != '\0' ? driver.driverName : "driver";
   const std::string version =
       driver.driverInfo[0] != '\0' ? driver.driverInfo : version_text(properties.driverVersion);
-  Adapter adapter = {.handle = handle,
-                     .info = {.name = printable(properties.deviceName),
-                              .driver = printable(name + ' ' + version),
-                              .vulkan_version = version_text(properties.apiVersion),
-                              .kind = kind_name(properties.deviceType)},
-                     .traits = traits_of(properties, driver),
-                     .type = properties.deviceType,
-                     .queue_family = static_cast<std::uint32_t>(queue - queues.begin()),
-                     .timestamp_bits = properties.limits.timestampPeriod > 0 ? queue->timestampValidBits : 0,
-                     .nanoseconds_per_tick = properties.limits.timestampPeriod,
-                     .is_portability_subset = has_extension(extensions, portability_subset)};
+  Adapter adapter = {
+      .handle = handle,
+      .info = {.name = printable(properties.deviceName),
+               .driver = printable(name + ' ' + version),
+               .vulkan_version = version_text(properties.apiVersion),
+               .kind = kind_name(properties.deviceType)},
+      .traits = traits_of(properties, driver),
+      .type = properties.deviceType,
+      .queue_family = static_cast<std::uint32_t>(queue - queues.begin()),
+      .timestamp_bits = properties.limits.timestampPeriod > 0 ? queue->timestampValidBits : 0,
+      .nanoseconds_per_tick = properties.limits.timestampPeriod,
+      .storage_alignment = static_cast<std::int64_t>(properties.limits.minStorageBufferOffsetAlignment),
+      .uniform_alignment = static_cast<std::int64_t>(properties.limits.minUniformBufferOffsetAlignment),
+      .is_portability_subset = has_extension(extensions, portability_subset)};
   vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
   return adapter;
 }

@@ -17,6 +17,7 @@ struct Adapter {
   std::uint32_t queue_family = 0;
   std::uint32_t timestamp_bits = 0;  ///< 0 if it cannot time its work.
   double nanoseconds_per_tick = 0;
+  std::int64_t storage_alignment = 0, uniform_alignment = 0;  ///< Of offsets in buffers.
   bool is_portability_subset = false;
 };
 

@@ -5,6 +5,12 @@
 namespace vkc {
 namespace {
 
+constexpr VkBufferUsageFlags every_usage =
+    VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+    VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+    VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+
 /// Takes the first memory type that has the first of `choices` that any type has. Vulkan orders types so
 /// that this is the one with the fewest other properties, or the fastest.
 Result<Owned<VkDeviceMemory>> allocate(const GpuContext& context, const VkMemoryRequirements& needs,
@@ -63,17 +69,15 @@ Result<Owned<VkImage>> create_image(const Vulkan& vulkan, const ImageExtent& ext
 
 Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access access) {
   const Vulkan& vulkan = context.vulkan();
-  const auto size = static_cast<VkDeviceSize>(std::max(bytes, resource_alignment));
-  constexpr VkBufferUsageFlags usage =
-      VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-      VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
-      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+  const auto size = static_cast<VkDeviceSize>(std::max(round_up(bytes, word_bytes), resource_alignment));
   Buffer buffer;
   buffer.vulkan_ = &vulkan;
-  VKC_ASSIGN(buffer.buffer_,
-             vulkan.create(vulkan.vkCreateBuffer, vulkan.vkDestroyBuffer,
-                           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage},
-                           "create a buffer"));
+  buffer.bytes_ = bytes;
+  VKC_ASSIGN(
+      buffer.buffer_,
+      vulkan.create(vulkan.vkCreateBuffer, vulkan.vkDestroyBuffer,
+                    {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = every_usage},
+                    "create a buffer"));
   VkMemoryRequirements needs;
   vulkan.vkGetBufferMemoryRequirements(vulkan.device, *buffer.buffer_, &needs);
   VKC_ASSIGN(buffer.memory_, access == Access::mapped ? allocate_for_host(context, needs)
@@ -88,6 +92,8 @@ Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access a
   }
   return buffer;
 }
+
+BufferRange Buffer::range() const { return {*buffer_, 0, bytes_, every_usage}; }
 
 Status Buffer::flush() const {
   const VkMappedMemoryRange range = whole_range(*memory_);

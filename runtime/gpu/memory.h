@@ -1,7 +1,7 @@
 // Buffers and images with their memory.
 #pragma once
 
-#include "gpu/context.h"
+#include "gpu/commands.h"
 #include "plan/plan.h"
 
 namespace vkc {
@@ -10,7 +10,7 @@ constexpr VkFormat texel_format(bool halves) {
   return halves ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R32G32B32A32_SFLOAT;
 }
 
-/// A buffer that any kernel can bind in any way, and copies can read and write.
+/// A buffer that any kernel can bind in any way, copies can read and write, and draws can read.
 class Buffer {
  public:
   enum class Access { device_only, mapped };
@@ -19,6 +19,7 @@ class Buffer {
   static Result<Buffer> create(const GpuContext& context, std::int64_t bytes, Access access);
 
   VkBuffer handle() const { return *buffer_; }
+  BufferRange range() const;
   /// Empty unless mapped.
   std::span<std::uint32_t> words() const { return words_; }
   /// Cached memory need not be coherent: flush after the host writes, and invalidate before it reads.
@@ -29,6 +30,7 @@ class Buffer {
   const Vulkan* vulkan_ = nullptr;
   Owned<VkDeviceMemory> memory_;
   Owned<VkBuffer> buffer_;
+  std::int64_t bytes_ = 0;
   std::span<std::uint32_t> words_;
 };
 
@@ -40,8 +42,5 @@ struct ImageSet {
   std::vector<Owned<VkImage>> images;
   std::vector<Owned<VkImageView>> views;
 };
-
-inline constexpr VkImageSubresourceRange whole_image = {
-    .aspectMask = VK_IMAGE_ASPECT_COLOR_BIT, .levelCount = 1, .layerCount = VK_REMAINING_ARRAY_LAYERS};
 
 }  // namespace vkc

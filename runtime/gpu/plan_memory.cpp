@@ -8,20 +8,6 @@
 namespace vkc {
 namespace {
 
-VkBufferCopy region_of(const Resource& resource) {
-  const auto place = static_cast<VkDeviceSize>(resource.place);
-  return {place, place, static_cast<VkDeviceSize>(resource.bytes)};
-}
-
-std::vector<VkBufferCopy> regions_of(const Plan& plan, const std::vector<HostTensor>& tensors) {
-  std::set<ResourceId> ids;
-  for (const HostTensor& tensor : tensors) ids.insert(tensor.resource);
-  std::vector<VkBufferCopy> regions;
-  regions.reserve(ids.size());
-  for (const ResourceId id : ids) regions.push_back(region_of(plan.resources[id]));
-  return regions;
-}
-
 VkBufferImageCopy copy_to_image(VkDeviceSize offset, const ImageExtent& extent) {
   return {.bufferOffset = offset,
           .imageSubresource = {.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT,
@@ -29,22 +15,24 @@ VkBufferImageCopy copy_to_image(VkDeviceSize offset, const ImageExtent& extent) 
           .imageExtent = {static_cast<uint32_t>(extent.width), static_cast<uint32_t>(extent.height), 1}};
 }
 
-void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage image, VkImageLayout from,
-                       VkImageLayout to) {
-  const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                        .dstAccessMask = by_copies.accesses | by_kernels.accesses,
-                                        .oldLayout = from,
-                                        .newLayout = to,
-                                        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                        .image = image,
-                                        .subresourceRange = whole_image};
-  vulkan.vkCmdPipelineBarrier(commands, by_copies.stages, by_copies.stages | by_kernels.stages, 0, 0, nullptr,
-                              0, nullptr, 1, &barrier);
+}  // namespace
+
+int64_t port_bytes(const HostTensor& port) {
+  return (port.image_words != 0 ? port.image_words : element_count(port.shape)) * word_bytes;
 }
 
-}  // namespace
+BufferRange port_range(const BufferRange& resource, const HostTensor& port) {
+  return resource.part(port.first_word * word_bytes, port_bytes(port));
+}
+
+std::vector<ResourceId> result_resources(const Plan& plan, const std::function<bool(size_t)>& wanted) {
+  std::set<ResourceId> ids;
+  for (size_t i = 0; i < plan.outputs.size(); ++i) {
+    if (wanted(i)) ids.insert(plan.outputs[i].resource);
+  }
+  if (plan.ledger) ids.insert(plan.ledger->resource);
+  return {ids.begin(), ids.end()};
+}
 
 Result<PlanMemory> PlanMemory::create(GpuContext& context, const Plan& plan, bool staged) {
   using enum Buffer::Access;
@@ -57,41 +45,36 @@ Result<PlanMemory> PlanMemory::create(GpuContext& context, const Plan& plan, boo
   VKC_ASSIGN(memory.images_, ImageSet::create(context, plan.images));
   if (staged) {
     VKC_ASSIGN(memory.staging_, Buffer::create(context, plan.host_bytes, mapped));
-    memory.uploads_ = regions_of(plan, plan.inputs);
-    std::vector<HostTensor> results = plan.outputs;
-    if (plan.ledger) results.push_back(*plan.ledger);
-    memory.downloads_ = regions_of(plan, results);
   }
   VKC_TRY(memory.upload_constants(context, plan));
   return memory;
 }
 
-VkBuffer PlanMemory::buffer(const Resource& resource) const {
-  if (resource.role == Resource::Role::scratch) return arena_.handle();
-  return resource.role == Resource::Role::constant ? constants_.handle() : host_.handle();
+BufferRange PlanMemory::range(const Resource& resource) const {
+  using enum Resource::Role;
+  const Buffer& buffer = resource.role == scratch ? arena_ : resource.role == constant ? constants_ : host_;
+  return buffer.range().part(resource.place, resource.bytes);
 }
 
-void PlanMemory::record_upload(VkCommandBuffer commands) const {
-  if (!staged_) return;
-  record_barrier(*vulkan_, commands, by_kernels, by_copies);
-  record_copies(commands, staging_, host_, uploads_);
-  record_barrier(*vulkan_, commands, by_copies, by_kernels);
+BufferRange PlanMemory::range(const Plan& plan, const HostTensor& port) const {
+  return port_range(range(plan.resources[port.resource]), port);
 }
 
-void PlanMemory::record_download(VkCommandBuffer commands) const { record_download(commands, downloads_); }
-
-void PlanMemory::record_download(VkCommandBuffer commands, const Resource& resource) const {
-  record_download(commands, std::array{region_of(resource)});
+std::span<uint32_t> PlanMemory::mapped_words(const BufferRange& range) const {
+  return mapped().words().subspan(range.offset / word_bytes, range.bytes / word_bytes);
 }
 
-void PlanMemory::record_download(VkCommandBuffer commands, std::span<const VkBufferCopy> regions) const {
-  if (staged_) {
-    // An output that is an input was last written by a copy.
-    record_barrier(*vulkan_, commands, by_copies, by_copies);
-    record_barrier(*vulkan_, commands, by_kernels, by_copies);
-    record_copies(commands, host_, staging_, regions);
+void PlanMemory::record_upload(VkCommandBuffer commands, const BufferRange& range) const {
+  if (staged_) record_copy(*vulkan_, commands, staging_.range().part(range.offset, range.bytes), range);
+}
+
+void PlanMemory::record_download(VkCommandBuffer commands, const Plan& plan,
+                                 std::span<const ResourceId> ids) const {
+  for (const ResourceId id : ids) {
+    const BufferRange from = range(plan.resources[id]);
+    if (staged_) record_copy(*vulkan_, commands, from, staging_.range().part(from.offset, from.bytes));
   }
-  record_barrier(*vulkan_, commands, staged_ ? by_copies : by_kernels, by_host);
+  record_barrier(*vulkan_, commands, by_vkc, by_host);
 }
 
 Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const {
@@ -112,11 +95,10 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
 
   const auto record = [&](VkCommandBuffer commands) {
     for (const Owned<VkImage>& image : images_.images) {
-      record_transition(*vulkan_, commands, *image, VK_IMAGE_LAYOUT_UNDEFINED,
-                        VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+      record_transition(*vulkan_, commands, *image,
+                        {by_copies, by_vkc, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL});
     }
-    const VkBufferCopy all = {.size = static_cast<VkDeviceSize>(plan.constant_bytes)};
-    if (all.size > 0) record_copies(commands, staging, constants_, {&all, 1});
+    record_copy(*vulkan_, commands, staging.range(), constants_.range());
     for (const auto& [resource, offset] : offsets) {
       if (!resource->image) continue;
       const VkBufferImageCopy region = copy_to_image(offset, *resource->image);
@@ -124,19 +106,12 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
                                       VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
     }
     for (const Owned<VkImage>& image : images_.images) {
-      record_transition(*vulkan_, commands, *image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-                        VK_IMAGE_LAYOUT_GENERAL);
+      record_transition(*vulkan_, commands, *image,
+                        {by_copies, by_vkc, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_GENERAL});
     }
     record_barrier(*vulkan_, commands, by_copies, by_kernels);
   };
-  VKC_ASSIGN(const Commands commands, Commands::create(context, record));
-  return commands.run_and_wait();
-}
-
-void PlanMemory::record_copies(VkCommandBuffer commands, const Buffer& from, const Buffer& to,
-                               std::span<const VkBufferCopy> regions) const {
-  if (regions.empty()) return;
-  vulkan_->vkCmdCopyBuffer(commands, from.handle(), to.handle(), regions.size(), regions.data());
+  return context.queue().run_and_wait(record);
 }
 
 }  // namespace vkc

@@ -5,34 +5,42 @@
 
 namespace vkc {
 
+/// The bytes that an input or output takes on the GPU.
+std::int64_t port_bytes(const HostTensor& port);
+/// Where it lies, given where its resource does.
+BufferRange port_range(const BufferRange& resource, const HostTensor& port);
+
 class PlanMemory {
  public:
   /// Uploads the constants. With `staged`, the host gets a copy of the inputs and outputs of its own,
   /// which is faster when the device's memory is not the host's.
   static Result<PlanMemory> create(GpuContext& context, const Plan& plan, bool staged);
 
-  VkBuffer buffer(const Resource& resource) const;
+  /// Where kernels find a resource that is not an image, and a port.
+  BufferRange range(const Resource& resource) const;
+  BufferRange range(const Plan& plan, const HostTensor& port) const;
   VkImageView image_view(const Resource& resource) const { return *images_.views[resource.place]; }
 
+  bool is_staged() const { return staged_; }
   /// Where the host finds its resources.
   const Buffer& mapped() const { return staged_ ? staging_ : host_; }
-  /// What goes before the first dispatch and after the last.
-  void record_upload(VkCommandBuffer commands) const;
-  void record_download(VkCommandBuffer commands) const;
-  /// What lets the host read one resource between segments.
-  void record_download(VkCommandBuffer commands, const Resource& resource) const;
+  std::span<std::uint32_t> mapped_words(const BufferRange& range) const;
+  /// Brings what the host wrote to `range`, which is of a port. Records no barrier.
+  void record_upload(VkCommandBuffer commands, const BufferRange& range) const;
+  /// Lets the host read these resources, once it has invalidated mapped(). Copies must already be able to
+  /// read them, as they can after Wiring::record_end.
+  void record_download(VkCommandBuffer commands, const Plan& plan, std::span<const ResourceId> ids) const;
 
  private:
   Status upload_constants(GpuContext& context, const Plan& plan) const;
-  void record_download(VkCommandBuffer commands, std::span<const VkBufferCopy> regions) const;
-  void record_copies(VkCommandBuffer commands, const Buffer& from, const Buffer& to,
-                     std::span<const VkBufferCopy> regions) const;
 
   const Vulkan* vulkan_ = nullptr;
   bool staged_ = false;
   Buffer arena_, constants_, host_, staging_;
   ImageSet images_;
-  std::vector<VkBufferCopy> uploads_, downloads_;
 };
+
+/// The resources of the outputs for which `wanted` is true, and of the ledger, each once.
+std::vector<ResourceId> result_resources(const Plan& plan, const std::function<bool(std::size_t)>& wanted);
 
 }  // namespace vkc

@@ -1,5 +1,8 @@
 #include "gpu/vulkan_support.h"
 
+#include <map>
+#include <vector>
+
 namespace vkc {
 
 Status check(VkResult result, std::string_view action) {
@@ -11,12 +14,68 @@ Status check(VkResult result, std::string_view action) {
     case VK_ERROR_OUT_OF_HOST_MEMORY: return failed(StatusCode::out_of_memory, "out of host memory");
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
       return failed(StatusCode::out_of_memory, "out of device memory; use a smaller input or model");
+    case VK_ERROR_TOO_MANY_OBJECTS:
+      return failed(StatusCode::out_of_memory, "too many allocations; keep fewer tensors and sessions");
     case VK_ERROR_DEVICE_LOST:
       return failed(StatusCode::device_error, "the device was lost; create a new one");
     case VK_ERROR_INITIALIZATION_FAILED:
       return failed(StatusCode::device_error, "the driver failed to start");
     default: return failed(StatusCode::device_error, fmt::format("VkResult {}", static_cast<int>(result)));
   }
+}
+
+Result<Owned<VkCommandPool>> create_command_pool(const Vulkan& vulkan, std::uint32_t family,
+                                                 VkCommandPoolCreateFlags flags) {
+  return vulkan.create(
+      vulkan.vkCreateCommandPool, vulkan.vkDestroyCommandPool,
+      {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .flags = flags, .queueFamilyIndex = family},
+      "create a command pool");
+}
+
+Result<VkCommandBuffer> allocate_commands(const Vulkan& vulkan, VkCommandPool pool) {
+  const VkCommandBufferAllocateInfo allocation = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                                  .commandPool = pool,
+                                                  .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                                  .commandBufferCount = 1};
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  VKC_TRY(check(vulkan.vkAllocateCommandBuffers(vulkan.device, &allocation, &commands),
+                "allocate a command buffer"));
+  return commands;
+}
+
+Status record_commands(const Vulkan& vulkan, VkCommandBuffer commands, VkCommandBufferUsageFlags flags,
+                       Recorder record) {
+  const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                          .flags = flags};
+  VKC_TRY(check(vulkan.vkBeginCommandBuffer(commands, &begin), "record commands"));
+  record(commands);
+  return check(vulkan.vkEndCommandBuffer(commands), "record commands");
+}
+
+Result<Owned<VkDescriptorPool>> create_descriptor_pool(const Vulkan& vulkan, std::size_t sets,
+                                                       std::span<const VkDescriptorType> types) {
+  std::map<VkDescriptorType, std::uint32_t> counts;
+  for (const VkDescriptorType type : types) ++counts[type];
+  std::vector<VkDescriptorPoolSize> sizes;
+  sizes.reserve(counts.size());
+  for (const auto& [type, count] : counts) sizes.push_back({type, count});
+  return vulkan.create(vulkan.vkCreateDescriptorPool, vulkan.vkDestroyDescriptorPool,
+                       {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                        .maxSets = static_cast<std::uint32_t>(sets),
+                        .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
+                        .pPoolSizes = sizes.data()},
+                       "create descriptors");
+}
+
+Result<VkDescriptorSet> allocate_descriptors(const Vulkan& vulkan, VkDescriptorPool pool,
+                                             VkDescriptorSetLayout layout) {
+  const VkDescriptorSetAllocateInfo allocation = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                                  .descriptorPool = pool,
+                                                  .descriptorSetCount = 1,
+                                                  .pSetLayouts = &layout};
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  VKC_TRY(check(vulkan.vkAllocateDescriptorSets(vulkan.device, &allocation, &set), "create descriptors"));
+  return set;
 }
 
 }  // namespace vkc

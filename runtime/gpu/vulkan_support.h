@@ -3,6 +3,8 @@
 
 #include <volk.h>
 
+#include <concepts>
+#include <span>
 #include <utility>
 
 #include "core/errors.h"
@@ -59,5 +61,36 @@ struct Vulkan : VolkDeviceTable {
     return Owned<Handle>(device, handle, destroy);
   }
 };
+
+/// Records commands. It refers to a callable without owning it, and so never allocates.
+class Recorder {
+ public:
+  Recorder() = default;
+  template <std::invocable<VkCommandBuffer> Function>
+  Recorder(const Function& function)
+      : function_(&function),
+        call_([](const void* f, VkCommandBuffer commands) { (*static_cast<const Function*>(f))(commands); }) {
+  }
+
+  explicit operator bool() const { return call_ != nullptr; }
+  void operator()(VkCommandBuffer commands) const { call_(function_, commands); }
+
+ private:
+  const void* function_ = nullptr;
+  void (*call_)(const void*, VkCommandBuffer) = nullptr;
+};
+
+Result<Owned<VkCommandPool>> create_command_pool(const Vulkan& vulkan, std::uint32_t family,
+                                                 VkCommandPoolCreateFlags flags);
+Result<VkCommandBuffer> allocate_commands(const Vulkan& vulkan, VkCommandPool pool);
+/// Begins, records and ends.
+Status record_commands(const Vulkan& vulkan, VkCommandBuffer commands, VkCommandBufferUsageFlags flags,
+                       Recorder record);
+
+/// With room for `sets` sets, and a descriptor for each item of `types`.
+Result<Owned<VkDescriptorPool>> create_descriptor_pool(const Vulkan& vulkan, std::size_t sets,
+                                                       std::span<const VkDescriptorType> types);
+Result<VkDescriptorSet> allocate_descriptors(const Vulkan& vulkan, VkDescriptorPool pool,
+                                             VkDescriptorSetLayout layout);
 
 }  // namespace vkc

@@ -21,6 +21,7 @@ class Engine {
   /// `outputs` holds the previous run's tensors, whose memory may be used again.
   virtual Status run(std::span<const Tensor> inputs, std::vector<Tensor>& outputs) = 0;
 
+  virtual class VulkanEngine* on_vulkan() { return nullptr; }
   /// The prepared plan, if this back end has plans.
   virtual const Plan* plan() const { return nullptr; }
   /// Repeats the latest run and gives each dispatch's time in milliseconds.
@@ -42,6 +43,9 @@ std::unique_ptr<Engine> make_vulkan_engine(const Device& device, Signature signa
 struct SessionAccess {
   static Session create(Signature signature, std::unique_ptr<Engine> engine);
   static Engine& engine(const Session& session);
+  static Session::State& state(Session& session);
+  /// Lets go of the device tensors that are set, so that a cached session does not keep their memory.
+  static void release_tensors(Session& session);
 };
 
 }  // namespace vkc

@@ -19,12 +19,17 @@ void crop(Words words, Sizes room, Sizes sizes, std::vector<uint32_t>& result) {
     crop(words.subspan(i * stride), room.subspan(1), sizes.subspan(1), result);
 }
 
-Status read_output(Words words, const HostTensor& source, const Shape& shape, Tensor& output) {
+Status read_words(Words words, const HostTensor& source, const Shape& shape, Tensor& output) {
   if (!std::equal(shape.begin(), shape.end(), source.shape.begin(), std::less_equal())) {
     return invalid("for this data an output has a negative size; check what the model does with its counts");
   }
   if (output.dtype() != source.dtype || output.shape() != shape) {
     VKC_ASSIGN(output, Tensor::zeros(source.dtype, shape));
+  }
+  if (source.image_words != 0) {
+    const std::span<std::byte> pixels = output.mutable_bytes();
+    std::copy_n(std::as_bytes(words).begin(), pixels.size(), pixels.begin());
+    return {};
   }
   std::vector<uint32_t> cropped;
   if (shape != source.shape) crop(words, source.shape, shape, cropped);
@@ -34,22 +39,25 @@ Status read_output(Words words, const HostTensor& source, const Shape& shape, Te
 
 }  // namespace
 
-Status read_outputs(const Executable& executable, std::span<Tensor> outputs) {
+Status check_faults(const Executable& executable) {
   const Plan& plan = executable.plan();
-  Words ledger = plan.ledger ? executable.words(*plan.ledger) : Words();
-  if (plan.ledger) {
-    if (ledger[0] != 0) return invalid("{}", plan.faults.at(ledger[0] - 1));
-    ledger = ledger.subspan(1);
-  }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const HostTensor& source = plan.outputs[i];
-    Shape shape = source.shape;
-    if (plan.ledger) {
-      std::copy_n(ledger.begin(), shape.size(), shape.begin());
-      ledger = ledger.subspan(shape.size());
-    }
-    VKC_TRY(read_output(executable.words(source), source, shape, outputs[i]));
-  }
+  const uint32_t fault = plan.ledger ? executable.words(*plan.ledger)[0] : 0;
+  return fault == 0 ? Status() : invalid("{}", plan.faults.at(fault - 1));
+}
+
+Status read_output(const Executable& executable, size_t index, Tensor& output) {
+  const Plan& plan = executable.plan();
+  const HostTensor& source = plan.outputs[index];
+  if (!plan.ledger) return read_words(executable.words(source), source, source.shape, output);
+  Words sizes = executable.words(*plan.ledger).subspan(1);
+  for (size_t i = 0; i < index; ++i) sizes = sizes.subspan(plan.outputs[i].shape.size());
+  sizes = sizes.first(source.shape.size());
+  return read_words(executable.words(source), source, Shape(sizes.begin(), sizes.end()), output);
+}
+
+Status read_outputs(const Executable& executable, std::span<Tensor> outputs) {
+  VKC_TRY(check_faults(executable));
+  for (size_t i = 0; i < outputs.size(); ++i) VKC_TRY(read_output(executable, i, outputs[i]));
   return {};
 }
 

@@ -3,36 +3,149 @@
 #include "core/errors.h"
 #include "core/shapes.h"
 #include "core/text.h"
-#include "session/engine.h"
-#include "session/signature.h"
+#include "image/image_port.h"
+#include "session/vulkan_engine.h"
+#include "vkc/vulkan.h"
 
 namespace vkc {
+namespace {
+
+Status check_dtype(std::string_view role, const TensorInfo& info, DType dtype, std::string_view way_out) {
+  if (dtype == info.type.dtype) return {};
+  return invalid("{} {}: expected {} elements, found {}; {}", role, in_quotes(info.name),
+                 name_of(info.type.dtype), name_of(dtype), way_out);
+}
+
+Status naming(std::string_view role, std::string_view name, const Status& status) {
+  return status.ok() ? status : status.with_context(fmt::format("{} {}", role, in_quotes(name)));
+}
+
+}  // namespace
 
 struct Session::State {
   Signature signature;
   std::unique_ptr<Engine> engine;
-  std::vector<Tensor> inputs, outputs;
-  std::vector<bool> input_is_set;
+  std::vector<Tensor> inputs, outputs;  ///< Those on the host.
+  std::vector<Shape> shapes;            ///< Of each input as it was last set, or as the model fixes it.
+  std::vector<DeviceTensor> images;     ///< By input: where host images are uploaded to.
+  std::vector<bool> input_is_set, output_is_read;
   bool prepared = false;
-  bool has_run = false;
 
   Status not_set(size_t input) const {
     const TensorInfo& info = signature.inputs[input];
     return invalid("input {} has no value; give it a {} tensor", in_quotes(info.name), to_string(info.type));
   }
+
+  Result<VulkanEngine*> vulkan() const {
+    if (VulkanEngine* found = engine->on_vulkan()) return found;
+    return unsupported("a CPU session has only host tensors and run(); use Model::create_session");
+  }
+
+  /// Allocates nothing for a shape of a rank that the input has had.
+  Status accept_input(size_t index, DType dtype, const Shape& shape) {
+    const TensorInfo& info = signature.inputs[index];
+    VKC_TRY(check_shape(info, shape));
+    VKC_TRY(check_dtype("input", info, dtype, "convert the data"));
+    if (shape != shapes[index]) prepared = false;
+    shapes[index] = shape;
+    input_is_set[index] = true;
+    return {};
+  }
+
+  Status set_on_device(VulkanEngine& gpu, size_t index, const DeviceTensor& tensor) {
+    VKC_TRY(accept_input(index, tensor.dtype(), tensor.shape()));
+    gpu.settings().inputs[index].on_device = tensor;
+    return {};
+  }
+
+  /// At once, since the view does not own its pixels. If that fails, the input has no value.
+  Status upload_image(VulkanEngine& gpu, size_t index, const ImageView& image) {
+    input_is_set[index] = false;
+    DeviceTensor& tensor = images[index];
+    const std::string& name = signature.inputs[index].name;
+    if (tensor && tensor.shape()[0] == image.layout.height && tensor.shape()[1] == image.layout.width) {
+      VKC_TRY(naming("input", name, tensor.write(image)));
+    } else {
+      Result<DeviceTensor> uploaded = DeviceTensor::upload(gpu.device(), image);
+      VKC_TRY(naming("input", name, uploaded.status()));
+      tensor = *std::move(uploaded);
+    }
+    return set_on_device(gpu, index, tensor);
+  }
+
+  Status set_on_host(size_t index, Tensor tensor, bool is_default) {
+    VKC_TRY(accept_input(index, tensor.dtype(), tensor.shape()));
+    VulkanEngine* gpu = engine->on_vulkan();
+    if (gpu != nullptr && signature.inputs[index].is_image)
+      return upload_image(*gpu, index, view_as_image(tensor));
+    inputs[index] = std::move(tensor);
+    if (gpu != nullptr) {
+      Settings::Input& input = gpu->settings().inputs[index];
+      input = {.version = input.version + 1, .is_default = is_default};
+    }
+    return {};
+  }
+
+  Status prepare() {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const TensorInfo& info = signature.inputs[i];
+      if (input_is_set[i]) continue;
+      if (info.default_value) {
+        VKC_TRY(set_on_host(i, *info.default_value, true));
+      } else if (!is_static(info.type.dims)) {
+        return not_set(i);
+      }
+    }
+    if (prepared) return {};
+    VKC_TRY(engine->prepare(shapes));
+    prepared = true;
+    return {};
+  }
+
+  Status begin_run() {
+    output_is_read.assign(outputs.size(), false);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (!input_is_set[i] && !signature.inputs[i].default_value) return not_set(i);
+    }
+    return prepare();
+  }
+
+  template <class Start>
+  Status start_on_vulkan(const Start& start) {
+    return without_exceptions([&]() -> Status {
+      VKC_ASSIGN(VulkanEngine* const gpu, vulkan());
+      VKC_TRY(begin_run());
+      return start(*gpu);
+    });
+  }
 };
 
 Session SessionAccess::create(Signature signature, std::unique_ptr<Engine> engine) {
   auto state = std::make_unique<Session::State>();
+  for (const TensorInfo& input : signature.inputs)
+    state->shapes.push_back(is_static(input.type.dims) ? to_shape(input.type.dims) : Shape());
   state->inputs.resize(signature.inputs.size());
+  state->images.resize(signature.inputs.size());
   state->input_is_set.resize(signature.inputs.size());
   state->outputs.resize(signature.outputs.size());
+  state->output_is_read.resize(signature.outputs.size());
   state->signature = std::move(signature);
   state->engine = std::move(engine);
   return Session(std::move(state));
 }
 
 Engine& SessionAccess::engine(const Session& session) { return *session.state_->engine; }
+Session::State& SessionAccess::state(Session& session) { return *session.state_; }
+
+void SessionAccess::release_tensors(Session& session) {
+  VulkanEngine* gpu = session.state_->engine->on_vulkan();
+  if (gpu == nullptr) return;
+  Settings& settings = gpu->settings();
+  for (size_t i = 0; i < settings.inputs.size(); ++i) {
+    if (std::exchange(settings.inputs[i].on_device, {})) session.state_->input_is_set[i] = false;
+  }
+  std::fill(settings.outputs.begin(), settings.outputs.end(), DeviceTensor());
+}
 
 Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Session::Session(Session&&) noexcept = default;
@@ -41,51 +154,99 @@ Session::~Session() = default;
 
 Status Session::set_input(std::string_view name, Tensor tensor) {
   VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
-  const TensorInfo& info = state_->signature.inputs[index];
-  SymbolValues symbols;
-  VKC_TRY(bind_shape(info, tensor.shape(), symbols));
-  if (tensor.dtype() != info.type.dtype) {
-    return invalid("input {}: expected {} elements, found {}; convert the data", in_quotes(name),
-                   name_of(info.type.dtype), name_of(tensor.dtype()));
+  return state_->set_on_host(index, std::move(tensor), false);
+}
+
+Status Session::set_input(std::string_view name, const DeviceTensor& tensor) {
+  VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
+  VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
+  VKC_TRY(naming("input", name, DeviceTensorAccess::check_on(*GpuContext::of(gpu->device()), tensor)));
+  VKC_TRY(naming("input", name,
+                 DeviceTensorAccess::storage(tensor)->check_input(state_->signature.inputs[index])));
+  return state_->set_on_device(*gpu, index, tensor);
+}
+
+Status Session::set_input(std::string_view name, const ImageView& image) {
+  VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
+  if (!state_->signature.inputs[index].is_image) {
+    return invalid(
+        "input {}: expected a tensor, found an image; give the model an image input, as docs/images.md shows",
+        in_quotes(name));
   }
-  if (!is_static(info.type.dims) && tensor.shape() != state_->inputs[index].shape()) state_->prepared = false;
-  state_->inputs[index] = std::move(tensor);
-  state_->input_is_set[index] = true;
+  if (VulkanEngine* gpu = state_->engine->on_vulkan()) return state_->upload_image(*gpu, index, image);
+  Result<Tensor> rgba = to_rgba(image);
+  VKC_TRY(naming("input", name, rgba.status()));
+  return state_->set_on_host(index, *std::move(rgba), false);
+}
+
+Status Session::set_output(std::string_view name, const DeviceTensor& tensor) {
+  VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
+  VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
+  if (tensor) {
+    VKC_TRY(naming("output", name, DeviceTensorAccess::check_on(*GpuContext::of(gpu->device()), tensor)));
+    VKC_TRY(naming("output", name,
+                   DeviceTensorAccess::storage(tensor)->check_output(state_->signature.outputs[index])));
+    VKC_TRY(check_dtype("output", state_->signature.outputs[index], tensor.dtype(),
+                        "create_output() makes a tensor that fits"));
+  }
+  gpu->settings().outputs[index] = tensor;
   return {};
 }
 
+Result<DeviceTensor> Session::create_output(std::string_view name) {
+  VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
+  VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
+  VKC_TRY(prepare());
+  VKC_ASSIGN(gpu->settings().outputs[index],
+             DeviceTensorAccess::for_output(gpu->device(), gpu->plan()->outputs[index]));
+  return gpu->settings().outputs[index];
+}
+
 Status Session::prepare() {
-  return without_exceptions([&]() -> Status {
-    if (state_->prepared) return {};
-    std::vector<Shape> shapes;
-    for (size_t i = 0; i < state_->inputs.size(); ++i) {
-      const Dims& dims = state_->signature.inputs[i].type.dims;
-      if (!is_static(dims) && !state_->input_is_set[i]) return state_->not_set(i);
-      shapes.push_back(is_static(dims) ? to_shape(dims) : state_->inputs[i].shape());
-    }
-    VKC_TRY(state_->engine->prepare(shapes));
-    state_->prepared = true;
-    return {};
-  });
+  return without_exceptions([&] { return state_->prepare(); });
 }
 
 Status Session::run() {
   return without_exceptions([&]() -> Status {
-    state_->has_run = false;
-    for (size_t i = 0; i < state_->inputs.size(); ++i) {
-      if (!state_->input_is_set[i]) return state_->not_set(i);
-    }
-    VKC_TRY(prepare());
+    VKC_TRY(state_->begin_run());
     VKC_TRY(state_->engine->run(state_->inputs, state_->outputs));
-    state_->has_run = true;
+    VulkanEngine* gpu = state_->engine->on_vulkan();
+    for (size_t i = 0; i < state_->outputs.size(); ++i)
+      state_->output_is_read[i] = gpu == nullptr || !gpu->settings().outputs[i];
     return {};
   });
 }
 
+Status Session::submit() { return vkc::submit(*this, {}); }
+
+Status submit(Session& session, const VulkanSync& sync) {
+  auto& state = SessionAccess::state(session);
+  return state.start_on_vulkan([&](VulkanEngine& gpu) { return gpu.submit(state.inputs, &sync); });
+}
+
+Status record(Session& session, VkCommandBuffer commands) {
+  if (commands == VK_NULL_HANDLE)
+    return invalid("expected a command buffer to record into, found a null handle");
+  auto& state = SessionAccess::state(session);
+  return state.start_on_vulkan([&](VulkanEngine& gpu) { return gpu.record(state.inputs, commands); });
+}
+
+Status Session::wait() {
+  VulkanEngine* gpu = state_->engine->on_vulkan();
+  return gpu != nullptr ? gpu->wait() : Status();
+}
+
 Result<Tensor> Session::output(std::string_view name) const {
   VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
-  if (!state_->has_run) return invalid("output {} has no value until run() succeeds", in_quotes(name));
-  return state_->outputs[index];
+  if (state_->output_is_read[index]) return state_->outputs[index];
+  if (VulkanEngine* gpu = state_->engine->on_vulkan(); gpu != nullptr && gpu->settings().outputs[index])
+    return invalid("output {} goes to a device tensor; call read() on that", in_quotes(name));
+  return invalid("output {} has no value until run() succeeds", in_quotes(name));
+}
+
+Status Session::output(std::string_view name, const MutableImageView& image) const {
+  VKC_ASSIGN(const Tensor pixels, output(name));
+  return naming("output", name, read_image_output(pixels.bytes(), pixels.dtype(), pixels.shape(), image));
 }
 
 }  // namespace vkc

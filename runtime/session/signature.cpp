@@ -33,12 +33,16 @@ Result<size_t> find_named(std::span<const TensorInfo> infos, std::string_view na
                  names.size() > 1 ? "one of " : "", join(names));
 }
 
-Status bind_shape(const TensorInfo& input, const Shape& shape, SymbolValues& symbols) {
+Status check_shape(const TensorInfo& input, const Shape& shape) {
   const Dims& dims = input.type.dims;
-  if (!fits(dims, shape)) {
-    return invalid("input {}: expected shape {}, found {}; {}", in_quotes(input.name), to_string(dims),
-                   to_string(shape), way_out(dims, shape));
-  }
+  if (fits(dims, shape)) return {};
+  return invalid("input {}: expected shape {}, found {}; {}", in_quotes(input.name), to_string(dims),
+                 to_string(shape), way_out(dims, shape));
+}
+
+Status bind_shape(const TensorInfo& input, const Shape& shape, SymbolValues& symbols) {
+  VKC_TRY(check_shape(input, shape));
+  const Dims& dims = input.type.dims;
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     const std::optional<std::string> name = symbol_name(dims[axis]);
     if (!name) continue;

@@ -16,6 +16,8 @@ struct Signature {
 Result<std::size_t> find_named(std::span<const TensorInfo> infos, std::string_view name,
                                std::string_view role);
 
+/// Checks the rank and the fixed sizes. Allocates nothing unless it fails.
+Status check_shape(const TensorInfo& input, const Shape& shape);
 /// Checks `shape` against an input, whose every dimension is a number or a lone symbol, and adds the
 /// values of its symbols to `symbols`.
 Status bind_shape(const TensorInfo& input, const Shape& shape, SymbolValues& symbols);

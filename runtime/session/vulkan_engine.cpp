@@ -1,69 +1,86 @@
-#include <list>
+#include "session/vulkan_engine.h"
 
-#include "core/elements.h"
-#include "core/text.h"
-#include "gpu/executable.h"
-#include "session/engine.h"
 #include "session/outputs.h"
 
 namespace vkc {
-namespace {
 
-class VulkanEngine final : public Engine {
- public:
-  VulkanEngine(std::shared_ptr<GpuContext> context, Signature signature,
-               std::shared_ptr<const Planner> planner)
-      : context_(std::move(context)), signature_(std::move(signature)), planner_(std::move(planner)) {}
+VulkanEngine::VulkanEngine(Device device, Signature signature, std::shared_ptr<const Planner> planner)
+    : device_(std::move(device)), planner_(std::move(planner)) {
+  settings_.inputs.resize(signature.inputs.size());
+  settings_.outputs.resize(signature.outputs.size());
+  settings_.signature = std::move(signature);
+}
 
-  Status prepare(std::span<const Shape> input_shapes) override {
-    const auto seen = std::find_if(recent_.begin(), recent_.end(), [&](const auto& executable) {
-      const std::vector<HostTensor>& inputs = executable->plan().inputs;
-      return std::equal(inputs.begin(), inputs.end(), input_shapes.begin(),
-                        [](const HostTensor& input, const Shape& shape) { return input.shape == shape; });
-    });
-    if (seen != recent_.end()) {
-      recent_.splice(recent_.begin(), recent_, seen);
-      return {};
-    }
-    VKC_ASSIGN(Plan plan, planner_->plan(context_->adapter().traits, input_shapes));
-    if (recent_.size() == kept_plans) recent_.pop_back();
-    VKC_ASSIGN(std::unique_ptr<Executable> executable, Executable::create(context_, std::move(plan)));
-    recent_.push_front(std::move(executable));
+Status VulkanEngine::prepare(std::span<const Shape> input_shapes) {
+  const auto seen = std::find_if(recent_.begin(), recent_.end(), [&](const Runner& runner) {
+    const std::vector<HostTensor>& inputs = runner.executable().plan().inputs;
+    return std::equal(inputs.begin(), inputs.end(), input_shapes.begin(),
+                      [](const HostTensor& input, const Shape& shape) { return input.shape == shape; });
+  });
+  if (seen != recent_.end()) {
+    recent_.splice(recent_.begin(), recent_, seen);
     return {};
   }
+  const std::shared_ptr<GpuContext>& context = GpuContext::of(device_);
+  VKC_ASSIGN(Plan plan, planner_->plan(context->adapter().traits, input_shapes));
+  forget_an_old_plan();
+  VKC_ASSIGN(std::unique_ptr<Executable> executable, Executable::create(context, std::move(plan)));
+  recent_.emplace_front(std::move(executable), settings_);
+  return {};
+}
 
-  Status run(std::span<const Tensor> inputs, std::vector<Tensor>& outputs) override {
-    const Executable& executable = *recent_.front();
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const Status written = to_gpu_words(inputs[i], executable.words(executable.plan().inputs[i]));
-      if (!written) return written.with_context("input " + in_quotes(signature_.inputs[i].name));
-    }
-    VKC_TRY(executable.run());
-    return read_outputs(executable, outputs);
+void VulkanEngine::forget_an_old_plan() {
+  // Each holds an arena and weights of its own.
+  constexpr size_t kept_plans = 4;
+  if (recent_.size() < kept_plans) return;
+  const auto oldest = std::find_if(recent_.rbegin(), recent_.rend(), [&](const Runner& runner) {
+    return &runner != submitted_ && !runner.is_lent();
+  });
+  if (oldest != recent_.rend()) recent_.erase(std::prev(oldest.base()));
+}
+
+Status VulkanEngine::run(std::span<const Tensor> inputs, std::vector<Tensor>& outputs) {
+  Runner& runner = recent_.front();
+  submitted_ = nullptr;
+  VKC_TRY(runner.submit(inputs, true, nullptr));
+  VKC_TRY(runner.wait());
+  VKC_TRY(check_faults(runner.executable()));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (settings_.outputs[i]) continue;
+    VKC_TRY(read_output(runner.executable(), i, outputs[i]));
+    runner.executable().context().count_readback();
   }
+  return {};
+}
 
-  const Plan* plan() const override { return recent_.empty() ? nullptr : &recent_.front()->plan(); }
+Status VulkanEngine::submit(std::span<const Tensor> inputs, const VulkanSync* sync) {
+  VKC_TRY(recent_.front().submit(inputs, false, sync));
+  submitted_ = &recent_.front();
+  return {};
+}
 
-  Result<std::vector<double>> profile() override {
-    if (recent_.empty()) return invalid("there is no run to profile yet");
-    return recent_.front()->profile();
-  }
+Status VulkanEngine::record(std::span<const Tensor> inputs, VkCommandBuffer commands) {
+  return recent_.front().record(inputs, commands);
+}
 
- private:
-  /// Each holds an arena and weights of its own.
-  static constexpr size_t kept_plans = 4;
+Status VulkanEngine::wait() {
+  if (submitted_ == nullptr) return {};
+  VKC_TRY(submitted_->wait());
+  return check_faults(submitted_->executable());
+}
 
-  std::shared_ptr<GpuContext> context_;
-  Signature signature_;
-  std::shared_ptr<const Planner> planner_;
-  std::list<std::unique_ptr<Executable>> recent_;  ///< The current one first.
-};
+const Plan* VulkanEngine::plan() const {
+  return recent_.empty() ? nullptr : &recent_.front().executable().plan();
+}
 
-}  // namespace
+Result<std::vector<double>> VulkanEngine::profile() {
+  if (recent_.empty()) return invalid("there is no run to profile yet");
+  return recent_.front().profile();
+}
 
 std::unique_ptr<Engine> make_vulkan_engine(const Device& device, Signature signature,
                                            std::shared_ptr<const Planner> planner) {
-  return std::make_unique<VulkanEngine>(GpuContext::of(device), std::move(signature), std::move(planner));
+  return std::make_unique<VulkanEngine>(device, std::move(signature), std::move(planner));
 }
 
 }  // namespace vkc

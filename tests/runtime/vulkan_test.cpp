@@ -7,6 +7,7 @@
 #include "lower/lower.h"
 #include "model/model_access.h"
 #include "resize/resize.h"
+#include "session/engine.h"
 #include "support/compare.h"
 #include "support/example.h"
 #include "support/vulkan_check.h"
@@ -70,7 +71,7 @@ TEST_CASE("synchronisation validation is on: it reports a plan without its barri
   e.output(e.conv(e.input({1, 4, 3, 3}), 4));
   Plan plan = must(lower(e.graph(), {}));
   for (Dispatch& dispatch : plan.dispatches) dispatch.barrier_before = false;
-  must(Executable::create(GpuContext::of(device), std::move(plan)));
+  must(must(Executable::create(GpuContext::of(device), std::move(plan)))->run());
   CHECK(messages.find("SYNC-HAZARD") != std::string::npos);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -27,6 +28,13 @@ struct DeviceOptions {
   std::function<void(std::string_view)> on_validation_message;
 };
 
+/// How many tensors and images have crossed between host and GPU. A model's weights and default values do
+/// not count.
+struct Transfers {
+  std::uint64_t uploads = 0;
+  std::uint64_t readbacks = 0;
+};
+
 /// A Vulkan 1.1 device and its compute queue. Copies share it, and sessions keep it alive.
 class Device {
  public:
@@ -35,6 +43,14 @@ class Device {
   static Result<Device> create(const DeviceOptions& options = {});
 
   const DeviceInfo& info() const;
+  /// Since the device was made.
+  Transfers transfers() const;
+
+  /// Calls the callbacks of finished readbacks, on this thread, and frees memory that finished work no
+  /// longer needs. Never blocks.
+  void poll() const;
+  /// Waits for all that vkc has submitted, and then polls.
+  Status wait() const;
 
  private:
   friend class GpuContext;

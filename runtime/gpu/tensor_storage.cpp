@@ -1,0 +1,77 @@
+#include "gpu/tensor_storage.h"
+
+#include <bit>
+
+#include "core/shapes.h"
+#include "image/image_port.h"
+
+namespace vkc {
+
+BufferRange TensorStorage::elements() const {
+  return has_header() ? range_.part(image_header_bytes, range_.bytes - image_header_bytes) : range_;
+}
+
+Status TensorStorage::check_input(const TensorInfo& input) const {
+  if (input.is_image && !has_header()) {
+    return invalid(
+        "expected an image that can be an input, found other memory; use DeviceTensor::upload with an "
+        "ImageView, or wrap_image_input");
+  }
+  if (!input.is_image && holds_ != Holds::words)
+    return invalid("expected a tensor, found an image; give the model an image input");
+  return check_readable();
+}
+
+Status TensorStorage::check_output(const TensorInfo& output) const {
+  VKC_TRY(check_writable());
+  const bool wants_pixels = output.is_image && output.type.dtype != f32;
+  if (holds_ != Holds::image_input && wants_pixels == (holds_ != Holds::words)) return {};
+  return invalid("expected {}, found {}; create_output() makes one that fits",
+                 wants_pixels ? "an image" : "a tensor",
+                 holds_ == Holds::words         ? "a tensor"
+                 : holds_ == Holds::image_input ? "an uploaded image"
+                                                : "an image");
+}
+
+Result<std::shared_ptr<Buffer>> TensorStorage::borrow_staging(GpuContext& context) const {
+  // Enough for a copy in each frame that a renderer has in flight.
+  constexpr size_t most_kept = 4;
+  context.queue().free_retired();
+  const std::lock_guard lock(mutex_);
+  for (const std::shared_ptr<Buffer>& staging : staging_) {
+    if (staging.use_count() == 1) return staging;
+  }
+  VKC_ASSIGN(Buffer buffer, Buffer::create(context, range_.bytes, Buffer::Access::mapped));
+  auto staging = std::make_shared<Buffer>(std::move(buffer));
+  if (staging_.size() < most_kept) staging_.push_back(staging);
+  return staging;
+}
+
+Result<std::pair<DType, Shape>> image_type(PixelFormat format, int64_t width, int64_t height) {
+  if (width < 1 || height < 1)
+    return invalid("expected an image of at least 1x1 pixels, found {}x{}", width, height);
+  VKC_TRY(check_dims({height, width, 4}));
+  switch (format) {
+    case PixelFormat::rgba8: return std::pair(u8, Shape{height, width, 4});
+    case PixelFormat::r8: return std::pair(u8, Shape{height, width});
+    case PixelFormat::r32f: return std::pair(f32, Shape{height, width});
+    case PixelFormat::rgba16f: return std::pair(f16, Shape{height, width, 4});
+    default: return invalid("expected the format of an image output: rgba8, r8, r32f or rgba16f");
+  }
+}
+
+int64_t storage_bytes(TensorStorage::Holds holds, DType dtype, const Shape& shape) {
+  using enum TensorStorage::Holds;
+  if (holds == words) return element_count(shape) * word_bytes;
+  if (holds == pixels)
+    return round_up(element_count(shape) * static_cast<int64_t>(size_of(dtype)), word_bytes);
+  return image_input_bytes(shape[1], shape[0]);
+}
+
+void record_rgba_header(const Vulkan& vulkan, VkCommandBuffer commands, const BufferRange& range,
+                        int64_t width) {
+  using Words = std::array<uint32_t, sizeof(ImageHeader) / word_bytes>;
+  record_write(vulkan, commands, std::bit_cast<Words>(rgba_header(width)), range);
+}
+
+}  // namespace vkc
