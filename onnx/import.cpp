@@ -70,6 +70,38 @@ Result<onnx::Scope> declare_inputs(const ModelFile& file, const OnnxOptions& opt
   return scope;
 }
 
+/// The few names most like `name`, as a model has too many tensors to list.
+Words nearest_names(const onnx::Scope& scope, const std::string& name) {
+  std::vector<std::pair<int64_t, std::string>> ranked;
+  for (const auto& [other, value] : scope.values) {
+    const int64_t start =
+        std::mismatch(name.begin(), name.end(), other.begin(), other.end()).first - name.begin();
+    const int64_t end =
+        std::mismatch(name.rbegin(), name.rend(), other.rbegin(), other.rend()).first - name.rbegin();
+    const int64_t shared = other.find(name) != std::string::npos ? std::ssize(name) : start + end;
+    ranked.emplace_back(-shared, in_quotes(other));
+  }
+  std::sort(ranked.begin(), ranked.end());
+  ranked.resize(std::min<size_t>(ranked.size(), 8));
+  Words names;
+  for (const auto& [rank, other] : ranked) names.push_back(other);
+  return names;
+}
+
+Status expose(const Words& names, const onnx::Scope& scope, Builder& builder) {
+  VKC_TRY(builder.status());
+  for (const std::string& name : names) {
+    if (find_named(BuilderState::of(builder).graph.signature().outputs, name, "output")) continue;
+    const auto found = scope.values.find(name);
+    if (found == scope.values.end()) {
+      return invalid("the model has no tensor named {}; the nearest names are {}", in_quotes(name),
+                     join(nearest_names(scope, name)));
+    }
+    builder.output(name, found->second.value_or(Value()));
+  }
+  return {};
+}
+
 Result<Model> build(const ModelFile& file, const OnnxOptions& options, Words& wanted_inputs) {
   Builder builder;
   VKC_ASSIGN(onnx::Scope scope, declare_inputs(file, options, builder));
@@ -78,6 +110,7 @@ Result<Model> build(const ModelFile& file, const OnnxOptions& options, Words& wa
   wanted_inputs = importer.wanted_inputs();
   for (size_t index = 0; index < outputs.size(); ++index)
     builder.output(file.graph.outputs[index], outputs[index]);
+  VKC_TRY(expose(options.extra_outputs, scope, builder));
   return compile(builder);
 }
 

@@ -53,7 +53,7 @@ class Reader {
     for (const schema::Constant* constant : *stored.constants()) VKC_TRY(add_constant(*constant));
     for (const schema::Node* node : *stored.nodes()) VKC_TRY(add_node(*node));
     for (const schema::Output* output : *stored.outputs()) {
-      VKC_TRY(graph_.add_output(output->name()->str(), output->value()));
+      VKC_TRY(graph_.add_output(output->name()->str(), output->value(), output->is_image()));
     }
     return std::exchange(graph_, std::move(outer));
   }
@@ -88,13 +88,17 @@ class Reader {
   Status add_input(const schema::Input& stored, bool is_body) {
     VKC_ASSIGN(const DType dtype, read_dtype(*stored.dtype()));
     VKC_ASSIGN(Dims dims, dims_at(copied(*stored.dims())));
-    if (!is_body) return graph_.add_input(stored.name()->str(), {dtype, std::move(dims)}).status();
+    PortTraits traits = {.is_image = stored.is_image()};
+    if (stored.default_value() != nullptr) {
+      VKC_ASSIGN(traits.default_value, read_tensor(*stored.default_value()));
+    }
+    if (!is_body) return graph_.add_input(stored.name()->str(), {dtype, std::move(dims)}, traits).status();
     VKC_TRY(check_dims(dims));
     graph_.add_parameter(stored.name()->str(), {dtype, std::move(dims)});
     return {};
   }
 
-  Status add_constant(const schema::Constant& stored) {
+  Result<Tensor> read_tensor(const schema::Constant& stored) const {
     VKC_ASSIGN(const DType dtype, read_dtype(*stored.dtype()));
     const Shape shape = copied(*stored.shape());
     VKC_TRY(check_dims(to_dims(shape)));
@@ -104,7 +108,11 @@ class Reader {
       return invalid("a constant of {} bytes at offset {} is misplaced in {} bytes of weights", size,
                      stored.offset(), weights_.size());
     }
-    VKC_ASSIGN(Tensor tensor, Tensor::borrow(dtype, shape, weights_.subspan(stored.offset(), size), owner_));
+    return Tensor::borrow(dtype, shape, weights_.subspan(stored.offset(), size), owner_);
+  }
+
+  Status add_constant(const schema::Constant& stored) {
+    VKC_ASSIGN(Tensor tensor, read_tensor(stored));
     graph_.add_constant(std::move(tensor));
     return {};
   }

@@ -36,14 +36,16 @@ class Writer {
     Tables<schema::Constant> constants;
     Tables<schema::Node> nodes;
     Tables<schema::Output> outputs;
-    for (const NamedValue& input : graph.inputs()) inputs.push_back(write_input(input));
+    for (size_t i = 0; i < graph.inputs().size(); ++i)
+      inputs.push_back(write_input(graph.inputs()[i], graph.input_traits(i)));
     const std::vector<int> uses = graph.use_counts();
     for (ValueId id = 0; id < std::ssize(uses); ++id) {
       if (uses[id] > 0 && graph.constant(id) != nullptr) constants.push_back(write_constant(id));
     }
     for (const Node& node : graph.nodes()) nodes.push_back(write_node(node));
     for (const NamedValue& output : graph.outputs()) {
-      outputs.push_back(schema::CreateOutput(out_, text(output.name), scope_.numbers[output.id]));
+      outputs.push_back(schema::CreateOutput(out_, text(output.name), scope_.numbers[output.id],
+                                             graph.is_image_output(outputs.size())));
     }
     scope_ = std::move(outer);
     const Tables<schema::Dim> dims = scope_.graph == nullptr ? dims_ : Tables<schema::Dim>();
@@ -80,16 +82,21 @@ class Writer {
   }
 
   // Parts are written in statements of their own: as arguments, their order would vary between compilers.
-  flatbuffers::Offset<schema::Input> write_input(const NamedValue& input) {
+  flatbuffers::Offset<schema::Input> write_input(const NamedValue& input, const PortTraits& traits) {
     scope_.number(input.id);
     const Text name = text(input.name);
     const Text dtype = text(name_of(scope_.graph->type(input.id).dtype));
-    return schema::CreateInput(out_, name, dtype, write_dims(scope_.graph->type(input.id).dims));
+    const auto dims = write_dims(scope_.graph->type(input.id).dims);
+    const auto default_value = traits.default_value ? write_tensor(*traits.default_value) : 0;
+    return schema::CreateInput(out_, name, dtype, dims, default_value, traits.is_image);
   }
 
   flatbuffers::Offset<schema::Constant> write_constant(ValueId id) {
     scope_.number(id);
-    const Tensor& tensor = *scope_.graph->constant(id);
+    return write_tensor(*scope_.graph->constant(id));
+  }
+
+  flatbuffers::Offset<schema::Constant> write_tensor(const Tensor& tensor) {
     const std::span<const std::byte> bytes = tensor.bytes();
     const auto [entry, is_new] = weight_offsets_.try_emplace(
         {bytes.data(), bytes.size()}, round_up(std::ssize(weights_), weight_alignment));

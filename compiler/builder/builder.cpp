@@ -105,15 +105,35 @@ Builder Builder::of(const Value& value) {
 }
 
 Value Builder::input(std::string name, DType dtype, Dims dims) {
-  for (const Dim& dim : dims) {
+  return input({.name = std::move(name), .type = {dtype, std::move(dims)}});
+}
+
+Value Builder::input(const TensorInfo& info) {
+  for (const Dim& dim : info.type.dims) {
     const std::optional<std::string> symbol = symbol_name(dim);
     if (symbol && state_->counted->capacities.contains(*symbol))
       return state_->fail(
           invalid("the size {} already depends on data; give the input another symbol", dim.to_string()));
     if (symbol) state_->counted->input_symbols.insert(*symbol);
   }
-  const Result<ValueId> id = state_->graph.add_input(std::move(name), {dtype, std::move(dims)});
+  const Result<ValueId> id =
+      state_->graph.add_input(info.name, info.type, {info.default_value, info.is_image});
   return id ? state_->value(*id) : state_->fail(id.status());
+}
+
+Value Builder::parameter(std::string name, Tensor default_value) {
+  TensorType type = type_of(default_value);
+  return input({.name = std::move(name), .type = std::move(type), .default_value = std::move(default_value)});
+}
+
+Value Builder::parameter(std::string name, double default_value, DType dtype) {
+  Result<Tensor> tensor = make_tensor(dtype, {}, Floats{default_value});
+  return tensor ? parameter(std::move(name), *std::move(tensor)) : state_->fail(tensor.status());
+}
+
+Value Builder::image_input(const std::string& name) {
+  const Dims dims = {Dim::symbol(name + ".height"), Dim::symbol(name + ".width"), 4};
+  return input({.name = name, .type = {u8, dims}, .is_image = true});
 }
 
 Value Builder::constant(Tensor tensor) {
@@ -125,9 +145,22 @@ Value Builder::scalar(double value, DType dtype) {
   return tensor ? constant(*std::move(tensor)) : state_->fail(tensor.status());
 }
 
+Value Builder::vector(const std::vector<double>& values, DType dtype) {
+  Result<Tensor> tensor = make_tensor(dtype, {std::ssize(values)}, values);
+  return tensor ? constant(*std::move(tensor)) : state_->fail(tensor.status());
+}
+
 void Builder::output(std::string name, const Value& value) {
+  output(TensorInfo{.name = std::move(name)}, value);
+}
+
+void Builder::image_output(std::string name, const Value& value) {
+  output(TensorInfo{.name = std::move(name), .is_image = true}, value);
+}
+
+void Builder::output(const TensorInfo& like, const Value& value) {
   if (!state_->accepts(value)) return;
-  const Status added = state_->graph.add_output(std::move(name), BuilderState::id(value));
+  const Status added = state_->graph.add_output(like.name, BuilderState::id(value), like.is_image);
   if (!added) state_->fail(added);
 }
 

@@ -36,15 +36,6 @@ Value apply_slice(const Value& x, const op::Slice& part) {
   return Primitive(part) == whole_slice(x) ? x : apply(part, {x});
 }
 
-/// `size` elements from `start` on, along a resolved axis.
-Value narrow(const Value& x, int64_t axis, const Dim& start, const Dim& size, int64_t step = 1) {
-  op::Slice part = whole_slice(x);
-  part.starts[axis] = size == 0 ? 0 : start;
-  part.steps[axis] = size == 0 || size == 1 ? 1 : step;
-  part.sizes[axis] = size;
-  return apply_slice(x, part);
-}
-
 Dim clamp_bound(const Dim& bound, const Dim& size, const Dim& low, const Dim& high) {
   // No size reaches these, which is how "to the end" is written.
   if (bound.is_static() && bound.value() >= max_elements) return high;
@@ -161,16 +152,28 @@ Value tile(const Value& x, const Dims& repeats) {
   return reshape(broadcast_to(reshape(x, spaced), repeated), merged);
 }
 
-Value slice(const Value& x, int64_t axis, const Dim& start, const Dim& stop, int64_t step) {
-  VKC_ASSIGN_OR_REFUSE(x, "slice", axis, resolve_axis(axis, x.rank()));
-  if (step == 0) return refuse(x, "slice", invalid("the step must not be 0"));
+Value narrow(const Value& x, int64_t axis, const Dim& start, const Dim& size, int64_t step) {
+  op::Slice part = whole_slice(x);
+  part.starts[axis] = size == 0 ? 0 : start;
+  part.steps[axis] = size == 0 || size == 1 ? 1 : step;
+  part.sizes[axis] = size;
+  return apply_slice(x, part);
+}
+
+Result<SliceBounds> resolve_slice(const Dim& size, const Dim& start, const Dim& stop, int64_t step) {
+  if (step == 0) return invalid("the step must not be 0");
   step = std::clamp(step, -max_elements, max_elements);
-  const Dim size = x.dim(axis);
   const Dim low = step > 0 ? 0 : -1;
   const Dim first = clamp_bound(start, size, low, low + size);
   const Dim end = clamp_bound(stop, size, low, low + size);
   const Dim span = first == 0 && step > 0 ? end : max(step > 0 ? end - first : first - end, 0);
-  return narrow(x, axis, first, ceil_div(span, std::abs(step)), step);
+  return SliceBounds{first, ceil_div(span, std::abs(step)), step};
+}
+
+Value slice(const Value& x, int64_t axis, const Dim& start, const Dim& stop, int64_t step) {
+  VKC_ASSIGN_OR_REFUSE(x, "slice", axis, resolve_axis(axis, x.rank()));
+  VKC_ASSIGN_OR_REFUSE(x, "slice", const SliceBounds bounds, resolve_slice(x.dim(axis), start, stop, step));
+  return narrow(x, axis, bounds.first, bounds.count, bounds.step);
 }
 
 std::vector<Value> split(const Value& x, int64_t axis, const Dims& sizes) {

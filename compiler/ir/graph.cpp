@@ -13,6 +13,28 @@ Status check_new_name(const std::vector<NamedValue>& taken, std::string_view nam
   return invalid("two {}s are named {}; give each a name of its own", role, in_quotes(name));
 }
 
+bool is_rgba(const TensorType& type, DType dtype) {
+  return type.dtype == dtype && type.dims.size() == 3 && type.dims[2] == 4;
+}
+
+Status check_traits(const TensorType& type, const PortTraits& traits) {
+  if (traits.default_value && type_of(*traits.default_value) != type) {
+    return invalid("expected a default of {}, found {}", to_string(type),
+                   to_string(type_of(*traits.default_value)));
+  }
+  if (!traits.is_image || is_rgba(type, u8)) return {};
+  return invalid("expected uint8 HxWx4 for an image, found {}", to_string(type));
+}
+
+Status check_image_output(const TensorType& type) {
+  const bool is_plane = type.dims.size() == 2 && (type.dtype == u8 || type.dtype == f32);
+  if (is_plane || is_rgba(type, u8) || is_rgba(type, f16)) return {};
+  return invalid(
+      "expected uint8 HxWx4, uint8 HxW, float32 HxW or float16 HxWx4 for an image, found {}; convert it with "
+      "to_image",
+      to_string(type));
+}
+
 Result<Types> infer_within_limits(const Primitive& op, TypeSpan inputs, const Bodies& bodies = {}) {
   VKC_ASSIGN(Types outputs, bodies.empty() ? op.infer(inputs) : infer_from_bodies(op, inputs, bodies));
   for (const TensorType& type : outputs) VKC_TRY(check_dims(type.dims));
@@ -21,18 +43,20 @@ Result<Types> infer_within_limits(const Primitive& op, TypeSpan inputs, const Bo
 
 }  // namespace
 
-Result<ValueId> Graph::add_input(std::string name, TensorType type) {
+Result<ValueId> Graph::add_input(std::string name, TensorType type, PortTraits traits) {
   VKC_TRY(check_new_name(inputs_, name, "input"));
   VKC_TRY(check_dims(type.dims).with_context("input " + in_quotes(name)));
+  VKC_TRY(check_traits(type, traits).with_context("input " + in_quotes(name)));
   for (const Dim& dim : type.dims) {
     if (dim.is_static() || symbol_name(dim)) continue;
     return invalid("input {}: expected a number or a symbol for each dimension, found {}", in_quotes(name),
                    dim.to_string());
   }
-  return add_parameter(std::move(name), std::move(type));
+  return add_parameter(std::move(name), std::move(type), std::move(traits));
 }
 
-ValueId Graph::add_parameter(std::string name, TensorType type) {
+ValueId Graph::add_parameter(std::string name, TensorType type, PortTraits traits) {
+  input_traits_.push_back(std::move(traits));
   inputs_.push_back({std::move(name), add_value({.type = std::move(type)})});
   return inputs_.back().id;
 }
@@ -53,9 +77,11 @@ Result<ValueIds> Graph::add_node(Primitive op, ValueIds inputs, Origins origins,
   return outputs;
 }
 
-Status Graph::add_output(std::string name, ValueId value) {
+Status Graph::add_output(std::string name, ValueId value, bool is_image) {
   VKC_TRY(check_exists(value));
   VKC_TRY(check_new_name(outputs_, name, "output"));
+  if (is_image) VKC_TRY(check_image_output(type(value)).with_context("output " + in_quotes(name)));
+  image_outputs_.push_back(is_image);
   outputs_.push_back({std::move(name), value});
   return {};
 }
@@ -87,8 +113,12 @@ std::vector<int> Graph::use_counts() const {
 
 Signature Graph::signature() const {
   Signature result;
-  for (const NamedValue& input : inputs_) result.inputs.push_back({input.name, type(input.id)});
-  for (const NamedValue& output : outputs_) result.outputs.push_back({output.name, type(output.id)});
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const PortTraits& traits = input_traits_[i];
+    result.inputs.push_back({inputs_[i].name, type(inputs_[i].id), traits.default_value, traits.is_image});
+  }
+  for (size_t i = 0; i < outputs_.size(); ++i)
+    result.outputs.push_back({outputs_[i].name, type(outputs_[i].id), std::nullopt, image_outputs_[i]});
   return result;
 }
 

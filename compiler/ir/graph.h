@@ -32,23 +32,32 @@ struct NamedValue {
   ValueId id;
 };
 
+/// What an input or output of a model has beside its name and type; see TensorInfo.
+struct PortTraits {
+  std::optional<Tensor> default_value;
+  bool is_image = false;
+};
+
 /// Only grows, and every node is checked as it is added, so a Graph is always well formed. A pass makes a
 /// new graph. Pointers and references into a graph last until it next grows.
 class Graph {
  public:
   /// Each dimension must be a number or a lone symbol.
-  Result<ValueId> add_input(std::string name, TensorType type);
+  Result<ValueId> add_input(std::string name, TensorType type, PortTraits traits = {});
   /// An input of a body, which may have any dimensions.
-  ValueId add_parameter(std::string name, TensorType type);
+  ValueId add_parameter(std::string name, TensorType type, PortTraits traits = {});
   /// A value that nothing defines. It stands for a parameter while a body is written, and no output may
   /// depend on it.
   ValueId add_placeholder(TensorType type) { return add_value({.type = std::move(type)}); }
   ValueId add_constant(Tensor tensor);
   Result<ValueIds> add_node(Primitive op, ValueIds inputs, Origins origins = {}, Bodies bodies = {});
-  Status add_output(std::string name, ValueId value);
+  Status add_output(std::string name, ValueId value, bool is_image = false);
 
   const std::vector<NamedValue>& inputs() const { return inputs_; }
   const std::vector<NamedValue>& outputs() const { return outputs_; }
+  /// By position in inputs() and outputs().
+  const PortTraits& input_traits(size_t input) const { return input_traits_[input]; }
+  bool is_image_output(size_t output) const { return image_outputs_[output]; }
   const std::vector<Node>& nodes() const { return nodes_; }
   size_t value_count() const { return values_.size(); }
 
@@ -76,6 +85,8 @@ class Graph {
   std::vector<ValueInfo> values_;
   std::vector<Node> nodes_;
   std::vector<NamedValue> inputs_, outputs_;
+  std::vector<PortTraits> input_traits_;
+  std::vector<bool> image_outputs_;
 };
 
 /// How errors name a node: `node "head/resize" (Resize)`, or the primitive if it has no origin.

@@ -20,7 +20,7 @@ Model ModelAccess::create(Graph graph) {
 
 const Graph& ModelAccess::graph(const Model& model) { return model.state_->graph; }
 
-Result<Model> Model::load(const std::filesystem::path& path) {
+Result<Model> Model::load(const std::filesystem::path& path, const LoadOptions& /*options*/) {
   return without_exceptions([&]() -> Result<Model> {
     VKC_ASSIGN(const FileBytes file, read_file(path));
     VKC_ASSIGN(Graph graph, read_blob(file.bytes, file.owner).with_context(display(path)));
@@ -28,7 +28,7 @@ Result<Model> Model::load(const std::filesystem::path& path) {
   });
 }
 
-Result<Model> Model::load_from_memory(std::span<const std::byte> blob) {
+Result<Model> Model::load_from_memory(std::span<const std::byte> blob, const LoadOptions& /*options*/) {
   return without_exceptions([&]() -> Result<Model> {
     VKC_ASSIGN(Graph graph, read_blob(blob));
     return ModelAccess::create(std::move(graph));

@@ -150,12 +150,12 @@ Result<PaddedGraph> pad_to_capacity(const Graph& graph) {
   Words faults;
   Counts counts(builder, faults);
   Values inputs;
-  for (const TensorInfo& input : graph.signature().inputs)
-    inputs.push_back(builder.input(input.name, input.type.dtype, input.type.dims));
+  const Signature signature = graph.signature();
+  for (const TensorInfo& input : signature.inputs) inputs.push_back(builder.input(input));
   const Values outputs = pad_graph(counts, graph, inputs);
   std::string ledger_name = "sizes";
   for (size_t i = 0; i < outputs.size(); ++i) {
-    builder.output(graph.outputs()[i].name, outputs[i]);
+    builder.output(signature.outputs[i], outputs[i]);
     // Longer than any other name, and so its own.
     ledger_name.resize(std::max(ledger_name.size(), graph.outputs()[i].name.size() + 1), '.');
   }

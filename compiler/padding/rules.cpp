@@ -374,7 +374,7 @@ Values pad_node(const CountedNode& node) {
   using namespace op;
   return apply_rule<ArgReduce, Broadcast, Compact, Concat, Conv, ConvTranspose, Cumulate, DimValue, Gather,
                     GatherElements, GridSample, Iota, Map, MatMul, Pad, Pool, Reduce, Reshape, Resize,
-                    RoiAlign, Scatter, Slice, Softmax, Suppress, TopK, Transpose>(node);
+                    RoiAlign, Scatter, op::Slice, Softmax, Suppress, TopK, Transpose>(node);
 }
 
 }  // namespace vkc

@@ -153,10 +153,13 @@ Result<Graph> replay_alone(const Graph& graph, const Types& input_types, const S
   BuilderState& state = BuilderState::of(builder);
   Values inputs;
   for (size_t i = 0; i < input_types.size(); ++i) {
-    inputs.push_back(state.value(state.graph.add_parameter(graph.inputs()[i].name, input_types[i])));
+    inputs.push_back(state.value(
+        state.graph.add_parameter(graph.inputs()[i].name, input_types[i], graph.input_traits(i))));
   }
   const Values outputs = replay(state, graph, inputs, symbols, rule);
-  for (size_t i = 0; i < outputs.size(); ++i) builder.output(graph.outputs()[i].name, outputs[i]);
+  for (size_t i = 0; i < outputs.size(); ++i)
+    builder.output(TensorInfo{.name = graph.outputs()[i].name, .is_image = graph.is_image_output(i)},
+                   outputs[i]);
   VKC_TRY(builder.status());
   return std::move(state.graph);
 }

@@ -104,7 +104,7 @@ TEST_CASE("a call with the wrong arguments is refused") {
     CHECK(!b.call(add_in_pairs(), arguments).at(0).valid());
     return b.status();
   };
-  check_refused(call_with({{f32, {2}}}), "takes 2 input(s), but was given 1");
+  check_refused(call_with({{f32, {2}}}), "of the called model was given no value");
   check_refused(call_with({{i32, {2}}, {f32, {2}}}), "expected float32 2, found int32 2");
   check_refused(call_with({{f32, {2}}, {f32, {4}}}), "input \"b\" of the called model: expected float32 2");
   check_refused(call_with({{f32, {2, 2}}, {f32, {4}}}), "found float32 2x2");

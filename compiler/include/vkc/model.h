@@ -21,14 +21,20 @@ struct SessionOptions {
   Precision precision = Precision::fp32;
 };
 
+struct LoadOptions {
+  /// A blob may hold compute shaders of its author's. They are code, which the GPU runs unchecked, so such a
+  /// blob is refused unless this is set.
+  bool allow_shaders = false;
+};
+
 /// A portable graph with its weights. Immutable and cheap to copy; threads may share it.
 class Model {
  public:
   /// Opens a blob written by `vkc compile` or save().
-  static Result<Model> load(const std::filesystem::path& path);
+  static Result<Model> load(const std::filesystem::path& path, const LoadOptions& options = {});
   /// The same from memory. Weights are not copied if `blob` is aligned to 16 bytes, so it must stay
   /// unchanged while the model or any session of it lives.
-  static Result<Model> load_from_memory(std::span<const std::byte> blob);
+  static Result<Model> load_from_memory(std::span<const std::byte> blob, const LoadOptions& options = {});
 
   /// A failure leaves an existing file as it was.
   Status save(const std::filesystem::path& path) const;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "vkc/model.h"
 
@@ -17,6 +18,9 @@ struct OnnxOptions {
   /// The most entries that a size which depends on data may have, and the most iterations of a loop whose
   /// end does. A run that needs more fails. See docs/dynamic-shapes.md for what holds without it.
   std::optional<std::int64_t> capacity;
+  /// Inner tensors, by their names in the file's main graph, to give as outputs after the file's own. Drop
+  /// outputs with keep_outputs.
+  std::vector<std::string> extra_outputs;
 };
 
 /// Reads and optimises an ONNX file.

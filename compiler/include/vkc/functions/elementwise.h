@@ -30,6 +30,11 @@ Value operator-(const Operand& a, const Operand& b);
 Value operator*(const Operand& a, const Operand& b);
 /// Integer division cuts toward zero.
 Value operator/(const Operand& a, const Operand& b);
+/// These point the variable at a new value.
+inline Value& operator+=(Value& a, const Operand& b) { return a = a + b; }
+inline Value& operator-=(Value& a, const Operand& b) { return a = a - b; }
+inline Value& operator*=(Value& a, const Operand& b) { return a = a * b; }
+inline Value& operator/=(Value& a, const Operand& b) { return a = a / b; }
 /// The remainder with the sign of `b`.
 Value mod(const Operand& a, const Operand& b);
 /// The remainder with the sign of `a`.
@@ -75,6 +80,11 @@ Value less(const Operand& a, const Operand& b);
 Value less_equal(const Operand& a, const Operand& b);
 Value greater(const Operand& a, const Operand& b);
 Value greater_equal(const Operand& a, const Operand& b);
+Value not_equal(const Operand& a, const Operand& b);
+inline Value operator<(const Operand& a, const Operand& b) { return less(a, b); }
+inline Value operator<=(const Operand& a, const Operand& b) { return less_equal(a, b); }
+inline Value operator>(const Operand& a, const Operand& b) { return greater(a, b); }
+inline Value operator>=(const Operand& a, const Operand& b) { return greater_equal(a, b); }
 /// `a` where the condition holds and `b` elsewhere. Two numbers give float32.
 Value where(const Value& condition, const Operand& a, const Operand& b);
 

@@ -1,9 +1,89 @@
-// Functions that rank elements, or read and write them at computed positions.
+// NumPy's indexing, and functions that rank elements or read and write them at computed positions.
 #pragma once
+
+#include <concepts>
+#include <variant>
 
 #include "vkc/functions/layout.h"
 
 namespace vkc {
+
+/// Python's `start:stop:step`. A bound that is `{}` or left out reaches the end: `Slice{2}` is `2:`, and
+/// `Slice{.step = -1}` is `::-1`.
+struct Slice {
+  std::optional<Dim> start = {};
+  std::optional<Dim> stop = {};
+  std::int64_t step = 1;
+};
+struct Ellipsis {};
+struct NewAxis {};
+
+inline namespace indices {
+inline constexpr struct All {
+} all;                               ///< `:`
+inline constexpr Ellipsis ellipsis;  ///< `...`
+inline constexpr NewAxis new_axis;   ///< `None`
+}  // namespace indices
+
+/// One entry between the brackets. A position removes its axis, and a negative one counts from the end. An
+/// integer Value picks entries as take() does; there may be one among the indices.
+class Index {
+ public:
+  using Entry = std::variant<Dim, Slice, Ellipsis, NewAxis, Value>;
+
+  template <std::integral Integer>
+  Index(Integer position) : entry_(Dim(static_cast<std::int64_t>(position))) {}
+  Index(Dim position) : entry_(std::move(position)) {}
+  Index(Slice range) : entry_(std::move(range)) {}
+  Index(All /*whole_axis*/) : entry_(Slice{}) {}
+  Index(Ellipsis rest) : entry_(rest) {}
+  Index(NewAxis added) : entry_(added) {}
+  Index(Value positions) : entry_(std::move(positions)) {}
+
+  const Entry& entry() const { return entry_; }
+
+ private:
+  Entry entry_;
+};
+
+/// `x[{indices...}]`, for a list that is made at run time.
+Value part_of(const Value& x, const std::vector<Index>& indices);
+/// `x` with `update`, broadcast, in place of that part.
+Value with_part(const Value& x, const std::vector<Index>& indices, const Operand& update);
+
+/// What indexing a variable gives. Assigned to at once, as in `x[0] = y` or `x[0] *= 2`, it points `x` at
+/// with_part(). Kept in a variable of its own, it is a Value like any other.
+class Part : public Value {
+ public:
+  Part(const Part&) = default;
+  Part(Part&&) = default;
+  ~Part() = default;
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator): what changes is the variable that was indexed
+  void operator=(const Operand& update) && { *whole_ = with_part(*whole_, indices_, update); }
+  void operator=(const Value& update) && { std::move(*this) = Operand(update); }
+  void operator=(const Part& update) && { std::move(*this) = Operand(update); }
+  // NOLINTEND(misc-unconventional-assign-operator)
+
+  Part& operator=(const Part&) & = default;
+  Part& operator=(const Value& other) & {
+    Value::operator=(other);
+    return *this;
+  }
+
+ private:
+  friend class Value;
+  Part(Value& whole, std::vector<Index> indices)
+      : Value(part_of(whole, indices)), whole_(&whole), indices_(std::move(indices)) {}
+
+  Value* whole_;
+  std::vector<Index> indices_;
+};
+
+inline void operator+=(Part&& a, const Operand& b) { std::move(a) = a + b; }
+inline void operator-=(Part&& a, const Operand& b) { std::move(a) = a - b; }
+inline void operator*=(Part&& a, const Operand& b) { std::move(a) = a * b; }
+inline void operator/=(Part&& a, const Operand& b) { std::move(a) = a / b; }
 
 struct TopKOptions {
   bool largest = true;
