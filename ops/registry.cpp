@@ -18,12 +18,14 @@
 #include "map/map.h"
 #include "matmul/matmul.h"
 #include "pad/pad.h"
+#include "paint_image/paint_image.h"
 #include "pool/pool.h"
 #include "recurrent/recurrent.h"
 #include "reduce/reduce.h"
 #include "reshape/reshape.h"
 #include "resize/resize.h"
 #include "roi_align/roi_align.h"
+#include "sample_image/sample_image.h"
 #include "scatter/scatter.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
@@ -68,6 +70,8 @@ constexpr std::array entries = {
     entry<op::Map>,
     entry<op::MatMul>,
     entry<op::Pad>,
+    entry<op::PaintImage>,
+    entry<op::PlaceImage>,
     entry<op::Pool>,
     entry<op::Recurrent>,
     entry<op::Reduce>,
@@ -75,6 +79,7 @@ constexpr std::array entries = {
     entry<op::Reshape>,
     entry<op::Resize>,
     entry<op::RoiAlign>,
+    entry<op::SampleImage>,
     entry<op::Scatter>,
     entry<op::Size>,
     entry<op::Slice>,

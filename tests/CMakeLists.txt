@@ -21,6 +21,7 @@ endfunction()
 vkc_add_tests(builder)
 vkc_add_tests(compiler)
 vkc_add_tests(dynamic)
+vkc_add_tests(images)
 vkc_add_tests(ops)
 vkc_add_tests(runtime)
 

@@ -31,6 +31,12 @@ endif()
 vkc_add_command_test(command_line python ${python} -m pytest -q tests/tools --ignore-glob "*/test_corpus*.py")
 vkc_add_conformance(node python ${scope})
 
+add_executable(vkc_convert_images images/libraries/convert.cpp)
+target_link_libraries(vkc_convert_images PRIVATE vkc::vkc)
+vkc_warnings(vkc_convert_images)
+vkc_add_command_test(image_libraries python
+  ${CMAKE_COMMAND} -E env VKC_CONVERT=$<TARGET_FILE:vkc_convert_images> ${python} -m pytest -q tests/images/libraries)
+
 file(GLOB example_checks CONFIGURE_DEPENDS examples/test_*.py)
 foreach(check IN LISTS example_checks)
   cmake_path(GET check STEM stem)

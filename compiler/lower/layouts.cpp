@@ -3,6 +3,7 @@
 #include "arg_reduce/arg_reduce.h"
 #include "concat/concat.h"
 #include "map/map.h"
+#include "transpose/transpose.h"
 
 namespace vkc {
 namespace {
@@ -30,6 +31,9 @@ void assign_layouts(const Graph& graph, std::span<GpuTensor> tensors) {
     if (node->op.habits().reads_packed) tensors[node->inputs[0]].wanted_packed = true;
     if (node->op.as<op::Map>() != nullptr && output.wanted_packed) {
       for (const ValueId input : node->inputs) tensors[input].wanted_packed = true;
+    }
+    if (const auto* transpose = node->op.as<op::Transpose>()) {
+      tensors[node->inputs[0]].wanted_channels_last = transpose->order == Ints{0, 2, 3, 1};
     }
     if (const auto* rank = node->op.as<op::ArgReduce>()) {
       tensors[node->inputs[0]].is_only_ranked = rank->axis == 1 && uses[node->inputs[0]] == 1;

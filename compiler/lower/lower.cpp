@@ -1,6 +1,7 @@
 #include "lower/lower.h"
 
 #include "core/text.h"
+#include "gpu/pixels.h"
 #include "lower/fusion.h"
 #include "lower/jumps.h"
 #include "lower/layouts.h"
@@ -26,13 +27,13 @@ class Lowering {
   Status run() {
     Plan& plan = plan_.plan();
     for (const auto& [name, value] : graph_.inputs()) {
-      plan.inputs.push_back(share_with_host(tensors_[value], allocate_view(plan_, tensors_[value])));
+      plan.inputs.push_back(input_port(tensors_[value], graph_.input_traits(plan.inputs.size()).is_image));
       VKC_TRY(plan_.status().with_context("input " + in_quotes(name)));
     }
     VKC_TRY(lower_nodes());
     for (const auto& [name, value] : graph_.outputs()) {
       plan_.describe(fmt::format("output {} -> {}", in_quotes(name), to_string(tensors_[value].shape)), {});
-      plan.outputs.push_back(share_with_host(tensors_[value], output_view(tensors_[value])));
+      plan.outputs.push_back(output_port(tensors_[value], graph_.is_image_output(plan.outputs.size())));
       VKC_TRY(plan_.status().with_context("output " + in_quotes(name)));
     }
     return {};
@@ -141,9 +142,20 @@ class Lowering {
     return copied;
   }
 
-  HostTensor share_with_host(const GpuTensor& tensor, const View& view) {
+  HostTensor input_port(GpuTensor& tensor, bool is_image) {
+    return share_with_host(
+        tensor, is_image ? allocate_image_input(plan_, tensor) : allocate_view(plan_, tensor), is_image);
+  }
+
+  HostTensor output_port(GpuTensor& tensor, bool is_image) {
+    const bool is_narrow = is_image && tensor.dtype != f32 && !tensor.is_empty();
+    return share_with_host(tensor, is_narrow ? dense_pixels_of(plan_, tensor) : output_view(tensor),
+                           is_image);
+  }
+
+  HostTensor share_with_host(const GpuTensor& tensor, const View& view, bool is_image) {
     plan_.plan().resources[view.resource].role = Resource::Role::host;
-    return {tensor.dtype, tensor.shape, view.resource, view.start};
+    return {tensor.dtype, tensor.shape, view.resource, view.start, is_image ? element_count(view.shape) : 0};
   }
 
   const Graph& graph_;

@@ -23,6 +23,7 @@
 #include "reshape/reshape.h"
 #include "resize/resize.h"
 #include "roi_align/roi_align.h"
+#include "sample_image/sample_image.h"
 #include "scatter/scatter.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
@@ -348,6 +349,19 @@ Value padded(const op::RoiAlign& op, const CountedNode& node) {
   return apply(op, {x.value, counts.masked(boxes, 0, 0), counts.fit(node.inputs[2].value, {count})});
 }
 
+/// Only the boxes may be counted. Those past the count are made empty, so that they read no pixel.
+Values crops_of_boxes(const CountedNode& node) {
+  Values inputs = {node.counts.masked(node.inputs[0], 0, 0)};
+  for (const Padded& input : std::span(node.inputs).subspan(1)) {
+    if (!is_static(input.dims)) return {refuse_counted(node)};
+    inputs.push_back(input.value);
+  }
+  return is_static(dims_in(node.op)) ? node.counts.apply(node.op, inputs) : Values{refuse_counted(node)};
+}
+
+Values padded(const op::SampleImage& /*op*/, const CountedNode& node) { return crops_of_boxes(node); }
+Values padded(const op::PlaceImage& /*op*/, const CountedNode& node) { return crops_of_boxes(node); }
+
 Value padded(op::Resize op, const CountedNode& node) {
   using enum op::Resize::Coordinates;
   const auto& [x, dims] = node.inputs[0];
@@ -373,8 +387,9 @@ Values apply_rule(const CountedNode& node) {
 Values pad_node(const CountedNode& node) {
   using namespace op;
   return apply_rule<ArgReduce, Broadcast, Compact, Concat, Conv, ConvTranspose, Cumulate, DimValue, Gather,
-                    GatherElements, GridSample, Iota, Map, MatMul, Pad, Pool, Reduce, Reshape, Resize,
-                    RoiAlign, Scatter, op::Slice, Softmax, Suppress, TopK, Transpose>(node);
+                    GatherElements, GridSample, Iota, Map, MatMul, Pad, PlaceImage, Pool, Reduce, Reshape,
+                    Resize, RoiAlign, SampleImage, Scatter, op::Slice, Softmax, Suppress, TopK, Transpose>(
+      node);
 }
 
 }  // namespace vkc

@@ -26,6 +26,9 @@ Result<Graph> fold_pads(const Graph& graph);
 /// become Reshapes. A model exported from TensorFlow ends up NCHW inside.
 Result<Graph> sink_transposes(const Graph& graph);
 
+/// Lets a resize to the source image's size do the argmax that follows it, so that it stores only classes.
+Result<Graph> rank_while_resizing(const Graph& graph);
+
 /// Moves a Transpose above the Maps between it and a graph input. The GPU reads a transposed input at no
 /// cost, and fuses the Maps into that read.
 Result<Graph> hoist_input_transposes(const Graph& graph);

@@ -1,6 +1,7 @@
 #include "gpu/gpu_tensor.h"
 
 #include "gpu/movement.h"
+#include "gpu/pixels.h"
 
 namespace vkc {
 
@@ -12,6 +13,7 @@ View view_of(PlanBuilder& plan, GpuTensor& tensor) {
   if (tensor.view) return *tensor.view;
   View view = tensor.constant ? plan.upload(*tensor.constant) : plan.allocate(tensor.shape);
   if (tensor.is_only_packed()) copy(plan, tensor, view);
+  if (tensor.pixels && !tensor.constant) unpack_pixels(plan, tensor, view);
   tensor.view = view;
   return view;
 }

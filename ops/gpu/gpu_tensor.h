@@ -13,15 +13,25 @@ struct Resampling {
   bool blends;
 };
 
+/// An image as dense bytes; see gpu/pixels.h.
+struct Pixels {
+  View words;
+  /// An input's, which says what format the words are in. Without one they are the elements in their order.
+  std::optional<View> header = {};
+};
+
 struct GpuTensor {
   DType dtype = f32;
   Shape shape;
   std::optional<Tensor> constant;
   std::optional<View> view;
   std::optional<Packed> packed;
+  std::optional<Pixels> pixels;
 
   /// Whether a later kernel will ask for the packed form.
   bool wanted_packed = false;
+  /// Whether a Transpose will move its channels last, which a kernel that can write them so makes free.
+  bool wanted_channels_last = false;
   /// Whether its packed form is made of halves.
   bool halves = false;
   /// A concatenation that this is to be written straight into, if it is made packed.

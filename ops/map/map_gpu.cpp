@@ -98,7 +98,7 @@ void lower_expression(PlanBuilder& plan, const Expression& expression, GpuTensor
   if (!program) return plan.fail(program.status());
   if (program->steps.empty() && !tensors[0]->constant) {
     // A cast between types that the GPU holds alike.
-    result.view = tensors[0]->view;
+    result.view = tensors[0]->pixels ? view_of(plan, *tensors[0]) : tensors[0]->view;
     result.packed = tensors[0]->packed;
   } else if (!runs_packed(tensors, result)) {
     map_views(plan, *program, tensors, allocate_view(plan, result));

@@ -182,7 +182,7 @@ std::array<uint8_t, 4> decode_pixel(const ImageHeader& header, const std::byte* 
                                     (x >> shift) * header.pixel_strides[channel]]);
   }
   if (!is_yuv) return pixel;
-  const float luma = (static_cast<float>(pixel[0]) - header.luma_black) * header.luma_gain;
+  const float luma = std::max(static_cast<float>(pixel[0]) - header.luma_black, 0.0F) * header.luma_gain;
   const auto u = static_cast<float>(pixel[1] - 128);
   const auto v = static_cast<float>(pixel[2] - 128);
   const auto& gains = header.chroma_gains;

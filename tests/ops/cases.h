@@ -49,11 +49,13 @@ void add_layout_cases(Cases& cases);
 void add_map_cases(Cases& cases);
 void add_matmul_cases(Cases& cases);
 void add_movement_cases(Cases& cases);
+void add_paint_image_cases(Cases& cases);
 void add_pool_cases(Cases& cases);
 void add_recurrent_cases(Cases& cases);
 void add_reduce_cases(Cases& cases);
 void add_resize_cases(Cases& cases);
 void add_roi_align_cases(Cases& cases);
+void add_sample_image_cases(Cases& cases);
 void add_softmax_cases(Cases& cases);
 void add_top_k_cases(Cases& cases);
 

@@ -76,11 +76,13 @@ TEST_CASE("GatherElements and Scatter match the CPU reference") { check_group(ad
 TEST_CASE("GridSample matches the CPU reference") { check_group(add_grid_sample_cases); }
 TEST_CASE("Map matches the CPU reference") { check_group(add_map_cases); }
 TEST_CASE("MatMul matches the CPU reference") { check_group(add_matmul_cases); }
+TEST_CASE("PaintImage matches the CPU reference") { check_group(add_paint_image_cases); }
 TEST_CASE("Pool matches the CPU reference") { check_group(add_pool_cases); }
 TEST_CASE("Recurrent matches the CPU reference") { check_group(add_recurrent_cases); }
 TEST_CASE("Reduce matches the CPU reference") { check_group(add_reduce_cases); }
 TEST_CASE("Resize matches the CPU reference") { check_group(add_resize_cases); }
 TEST_CASE("RoiAlign matches the CPU reference") { check_group(add_roi_align_cases); }
+TEST_CASE("SampleImage and PlaceImage match the CPU reference") { check_group(add_sample_image_cases); }
 TEST_CASE("Softmax matches the CPU reference") { check_group(add_softmax_cases); }
 TEST_CASE("TopK matches the CPU reference") { check_group(add_top_k_cases); }
 TEST_CASE("data movement matches the CPU reference") { check_group(add_movement_cases); }

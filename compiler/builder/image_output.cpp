@@ -1,0 +1,191 @@
+// From tensors to images.
+#include "builder/arguments.h"
+#include "paint_image/paint_image.h"
+#include "vkc/functions/image.h"
+
+namespace vkc {
+namespace {
+
+using Op = op::PaintImage;
+
+/// One call of the primitive, which each function here fills in.
+struct Painting {
+  std::string_view call;
+  Value data;  ///< [1, C, h, w].
+  const ImageMapping* mapping = nullptr;
+  Op op = {};
+  Operand threshold = 0, opacity = 1;
+};
+
+Value as_planes(const Value& x, TensorLayout layout, std::string_view call) {
+  if (x.rank() == 4) return layout == TensorLayout::nhwc ? transpose(x, {0, 3, 1, 2}) : x;
+  if (x.rank() == 2 || (x.rank() == 3 && x.dim(0) == 1)) return with_rank(x, 4);
+  return refuse(x, call,
+                invalid("expected shape 1xCxHxW, 1xHxW or HxW, found {}; reshape it", to_string(x.dims())));
+}
+
+Painting of_values(std::string_view call, const Value& x, TensorLayout layout, const ImageMapping* mapping) {
+  const bool blends = is_float(x.dtype()) && mapping != nullptr;
+  return {call,
+          as_planes(x, layout, call),
+          mapping,
+          {.reading = blends ? Op::Reading::bilinear : Op::Reading::nearest}};
+}
+
+Painting of_mask(std::string_view call, const Mask& mask, const ImageMapping* mapping) {
+  Painting painting = of_values(call, mask.values, mask.layout, mapping);
+  painting.op.thresholds = mask.threshold.has_value();
+  painting.threshold = mask.threshold.value_or(0);
+  if (painting.data.valid() && is_float(painting.data.dtype()) && painting.data.dim(1) != 1) {
+    painting.op.reading = Op::Reading::highest;
+  }
+  return painting;
+}
+
+Value float_scalar(const Operand& operand, const Painting& painting) {
+  const Value value = cast(value_of(operand, painting.data, f32, painting.call), f32);
+  return element_count(value.dims()) == 1 ? reshape(value, {}) : value;
+}
+
+Value paint(Painting painting) {
+  const Value& data = painting.data;
+  if (!data.valid()) return data;
+  Op& op = painting.op;
+  std::vector<Value> inputs = {data};
+  if (const ImageMapping* mapping = painting.mapping) {
+    if (mapping->image.rank() != 3) {
+      return refuse(data, painting.call, invalid("the mapping is empty; take it from image_to_tensor"));
+    }
+    op.width = mapping->image.dim(1);
+    op.height = mapping->image.dim(0);
+    op.mapped_width = mapping->width;
+    op.mapped_height = mapping->height;
+    inputs.insert(inputs.end(), {mapping->matrix, mapping->region});
+  } else {
+    Builder builder = Builder::of(data);
+    op.width = op.mapped_width = data.dim(3);
+    op.height = op.mapped_height = data.dim(2);
+    inputs.push_back(reshape(builder.vector({1, 0, 0, 0, 1, 0}), {1, 2, 3}));
+    inputs.push_back(reshape(builder.vector({0, 0, 1e10, 1e10}), {1, 4}));
+  }
+  inputs.insert(inputs.end(),
+                {float_scalar(painting.threshold, painting), float_scalar(painting.opacity, painting)});
+  if (op.has_frame()) inputs.push_back(painting.mapping->image);
+
+  Types types;
+  for (const Value& input : inputs) types.push_back({input.dtype(), input.dims()});
+  if (const Result<Types> checked = op.infer(types); !checked)
+    return refuse(data, painting.call, checked.status());
+  return vkc::apply(op, inputs);
+}
+
+Result<Op::Format> output_format(PixelFormat format) {
+  if (format == PixelFormat::rgba8) return Op::Format::rgba8;
+  if (format == PixelFormat::r8) return Op::Format::r8;
+  if (format == PixelFormat::r32f) return Op::Format::r32f;
+  if (format == PixelFormat::rgba16f) return Op::Format::rgba16f;
+  return invalid("expected the format rgba8, r8, r32f or rgba16f; the others are only for inputs");
+}
+
+int64_t word_of(const Colour& colour) {
+  return colour.red | colour.green << 8 | colour.blue << 16 | int64_t{colour.alpha} << 24;
+}
+
+/// The bits of the class go to red, green and blue in turn, from their highest bit down.
+Colour voc_colour(int number) {
+  std::array<std::uint8_t, 3> levels = {};
+  for (int bit = 0; bit < 8; ++bit) levels[bit % 3] |= (number >> bit & 1) << (7 - bit / 3);
+  return {levels[0], levels[1], levels[2], static_cast<std::uint8_t>(number == 0 ? 0 : 255)};
+}
+
+Palette default_palette(const Painting& painting) {
+  if (!painting.op.finds_classes(painting.data.dtype())) return {{0, 255, 0, 0}, {0, 255, 0, 255}};
+  const bool is_ranked = painting.op.reading == Op::Reading::highest && painting.data.dim(1).is_static();
+  const int64_t classes = painting.op.thresholds ? 2 : is_ranked ? painting.data.dim(1).value() : 256;
+  Palette colours;
+  for (int number = 0; number < std::clamp<int64_t>(classes, 1, 256); ++number)
+    colours.push_back(voc_colour(number));
+  return colours;
+}
+
+Value paint_in_colours(Painting painting, Op::Paint how, const Palette& colours) {
+  painting.op.paint = how;
+  painting.op.format = Op::Format::rgba8;
+  for (const Colour& colour : colours.empty() ? default_palette(painting) : colours) {
+    painting.op.colours.push_back(word_of(colour));
+  }
+  return paint(std::move(painting));
+}
+
+/// Opaque for what is kept. The last colour stands for all later classes.
+Result<Palette> stencil_of(const std::vector<int64_t>& classes) {
+  constexpr Colour dropped = {0, 0, 0, 0};
+  if (classes.empty()) return Palette{dropped, Colour()};
+  Palette stencil;
+  for (const int64_t number : classes) {
+    if (number < 0 || number > Op::most_colours - 2) {
+      return invalid("expected classes from 0 to {}, found {}", Op::most_colours - 2, number);
+    }
+    stencil.resize(std::max<size_t>(stencil.size(), number + 2), dropped);
+    stencil[number] = Colour();
+  }
+  return stencil;
+}
+
+}  // namespace
+
+Value resize_to_source(const Value& x, const ImageMapping& mapping) {
+  const Value resized = paint(of_values("resize_to_source", x, TensorLayout::nchw, &mapping));
+  return resized.valid() ? reshape(resized, dims_between(resized, 4 - x.rank(), 4)) : resized;
+}
+
+Value to_image(const Value& x, const ToImageOptions& options) {
+  Painting painting = of_values("to_image", x, options.layout, options.mapping ? &*options.mapping : nullptr);
+  VKC_ASSIGN_OR_REFUSE(x, painting.call, painting.op.format, output_format(options.format));
+  if (options.linear && options.format != PixelFormat::rgba8 && options.format != PixelFormat::r8) {
+    return refuse(x, painting.call, invalid("only 8-bit formats are encoded as sRGB; leave `linear` out"));
+  }
+  painting.op.gain = options.scale;
+  painting.op.bias = options.bias;
+  painting.op.swaps_red_and_blue = options.bgr;
+  painting.op.encodes_srgb = options.linear;
+  return paint(std::move(painting));
+}
+
+Value mask_image(const Mask& mask, const ImageMapping& mapping, PixelFormat format) {
+  Painting painting = of_mask("mask_image", mask, &mapping);
+  if (format != PixelFormat::r8 && format != PixelFormat::r32f) {
+    return refuse(mask.values, painting.call,
+                  invalid("expected the format r8 or r32f; for colours use palette()"));
+  }
+  painting.op.format = *output_format(format);
+  if (format == PixelFormat::r8 && !painting.op.finds_classes(mask.values.dtype())) painting.op.gain = 255;
+  return paint(std::move(painting));
+}
+
+Value palette(const Mask& mask, const Palette& colours) {
+  return paint_in_colours(of_mask("palette", mask, nullptr), Op::Paint::palette, colours);
+}
+
+Value palette(const Mask& mask, const ImageMapping& mapping, const Palette& colours) {
+  return paint_in_colours(of_mask("palette", mask, &mapping), Op::Paint::palette, colours);
+}
+
+Value overlay(const Mask& mask, const ImageMapping& mapping, const OverlayOptions& options) {
+  Painting painting = of_mask("overlay", mask, &mapping);
+  painting.opacity = options.opacity;
+  return paint_in_colours(std::move(painting), Op::Paint::overlay, options.colours);
+}
+
+Value cut_out(const Mask& mask, const ImageMapping& mapping, const CutOutOptions& options) {
+  Painting painting = of_mask("cut_out", mask, &mapping);
+  if (!options.classes.empty() && !painting.op.finds_classes(mask.values.dtype())) {
+    return refuse(mask.values, painting.call,
+                  invalid("a matte has no classes; leave them out, or set a threshold"));
+  }
+  VKC_ASSIGN_OR_REFUSE(mask.values, painting.call, const Palette stencil, stencil_of(options.classes));
+  painting.op.background = word_of(options.background);
+  return paint_in_colours(std::move(painting), Op::Paint::cut_out, stencil);
+}
+
+}  // namespace vkc

@@ -1,0 +1,24 @@
+// From a word for each element to dense bytes or halves. One invocation owns one word of the result.
+#version 450
+#include "common/grid.glsl"
+#include "common/linear.glsl"
+
+layout(push_constant) uniform Push {
+  int result_start;
+  int source_start;
+  int elements;
+} p;
+
+layout(constant_id = 30) const bool HALVES = false;
+
+DECLARE_LINEAR_RESULT(0, result);
+DECLARE_LINEAR_SOURCE(1, source);
+
+void main() {
+  const uint first = global_index() * (HALVES ? 2u : 4u);
+  if (first >= uint(p.elements)) return;
+  const uvec4 words = LOAD_QUAD(source, p.source_start + int(first), 1, p.elements - int(first));
+  const uvec4 bytes = (words & 255u) << uvec4(0u, 8u, 16u, 24u);
+  result[p.result_start + int(global_index())] =
+      HALVES ? packHalf2x16(uintBitsToFloat(words.xy)) : bytes.x | bytes.y | bytes.z | bytes.w;
+}
