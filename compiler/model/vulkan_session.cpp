@@ -1,6 +1,8 @@
 #include "model/vulkan_session.h"
 
 #include "core/errors.h"
+#include "core/shapes.h"
+#include "frames/stream_access.h"
 #include "lower/lower.h"
 #include "model/model_access.h"
 #include "passes/specialize.h"
@@ -42,6 +44,28 @@ Result<Session> create_session_with(const Model& model, const Device& device, co
 
 Result<Session> Model::create_session(const Device& device, const SessionOptions& options) const {
   return create_session_with(*this, device, options, {});
+}
+
+Result<Stream> Model::create_stream(const Device& device) const { return create_stream(device, {}); }
+
+Result<Stream> Model::create_stream(const Device& device, const StreamOptions& options,
+                                    const SessionOptions& session) const {
+  VKC_ASSIGN(const Scheduler scheduler, Scheduler::create(device));
+  return create_stream(scheduler, options, session);
+}
+
+Result<Stream> Model::create_stream(const Scheduler& scheduler, const StreamOptions& options,
+                                    const SessionOptions& session) const {
+  return without_exceptions([&] {
+    return StreamAccess::create(scheduler, {inputs(), outputs()},
+                                std::make_shared<ModelPlanner>(*this, session, std::nullopt), options);
+  });
+}
+
+Result<Plan> plan_for(const Model& model, const DeviceTraits& device, const SessionOptions& options) {
+  std::vector<Shape> shapes;
+  for (const TensorInfo& input : model.inputs()) shapes.push_back(to_shape(input.type.dims));
+  return ModelPlanner(model, options, {}).plan(device, shapes);
 }
 
 }  // namespace vkc

@@ -19,10 +19,17 @@ void crop(Words words, Sizes room, Sizes sizes, std::vector<uint32_t>& result) {
     crop(words.subspan(i * stride), room.subspan(1), sizes.subspan(1), result);
 }
 
-Status read_words(Words words, const HostTensor& source, const Shape& shape, Tensor& output) {
+}  // namespace
+
+Status check_true_shape(const HostTensor& source, const Shape& shape) {
   if (!std::equal(shape.begin(), shape.end(), source.shape.begin(), std::less_equal())) {
     return invalid("for this data an output has a negative size; check what the model does with its counts");
   }
+  return {};
+}
+
+Status read_words(Words words, const HostTensor& source, const Shape& shape, Tensor& output) {
+  VKC_TRY(check_true_shape(source, shape));
   if (output.dtype() != source.dtype || output.shape() != shape) {
     VKC_ASSIGN(output, Tensor::zeros(source.dtype, shape));
   }
@@ -37,12 +44,13 @@ Status read_words(Words words, const HostTensor& source, const Shape& shape, Ten
   return {};
 }
 
-}  // namespace
+Status fault_of(const Plan& plan, uint32_t fault) {
+  return fault == 0 ? Status() : invalid("{}", plan.faults.at(fault - 1));
+}
 
 Status check_faults(const Executable& executable) {
   const Plan& plan = executable.plan();
-  const uint32_t fault = plan.ledger ? executable.words(*plan.ledger)[0] : 0;
-  return fault == 0 ? Status() : invalid("{}", plan.faults.at(fault - 1));
+  return fault_of(plan, plan.ledger ? executable.words(*plan.ledger)[0] : 0);
 }
 
 Status read_output(const Executable& executable, size_t index, Tensor& output) {

@@ -8,19 +8,6 @@
 #include "vkc/vulkan.h"
 
 namespace vkc {
-namespace {
-
-Status check_dtype(std::string_view role, const TensorInfo& info, DType dtype, std::string_view way_out) {
-  if (dtype == info.type.dtype) return {};
-  return invalid("{} {}: expected {} elements, found {}; {}", role, in_quotes(info.name),
-                 name_of(info.type.dtype), name_of(dtype), way_out);
-}
-
-Status naming(std::string_view role, std::string_view name, const Status& status) {
-  return status.ok() ? status : status.with_context(fmt::format("{} {}", role, in_quotes(name)));
-}
-
-}  // namespace
 
 struct Session::State {
   Signature signature;
@@ -168,11 +155,7 @@ Status Session::set_input(std::string_view name, const DeviceTensor& tensor) {
 
 Status Session::set_input(std::string_view name, const ImageView& image) {
   VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
-  if (!state_->signature.inputs[index].is_image) {
-    return invalid(
-        "input {}: expected a tensor, found an image; give the model an image input, as docs/images.md shows",
-        in_quotes(name));
-  }
+  VKC_TRY(check_takes_image(state_->signature.inputs[index]));
   if (VulkanEngine* gpu = state_->engine->on_vulkan()) return state_->upload_image(*gpu, index, image);
   Result<Tensor> rgba = to_rgba(image);
   VKC_TRY(naming("input", name, rgba.status()));

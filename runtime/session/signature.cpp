@@ -33,6 +33,23 @@ Result<size_t> find_named(std::span<const TensorInfo> infos, std::string_view na
                  names.size() > 1 ? "one of " : "", join(names));
 }
 
+Status check_dtype(std::string_view role, const TensorInfo& info, DType dtype, std::string_view way_out) {
+  if (dtype == info.type.dtype) return {};
+  return invalid("{} {}: expected {} elements, found {}; {}", role, in_quotes(info.name),
+                 name_of(info.type.dtype), name_of(dtype), way_out);
+}
+
+Status naming(std::string_view role, std::string_view name, const Status& status) {
+  return status.ok() ? status : status.with_context(fmt::format("{} {}", role, in_quotes(name)));
+}
+
+Status check_takes_image(const TensorInfo& input) {
+  if (input.is_image) return {};
+  return invalid(
+      "input {}: expected a tensor, found an image; give the model an image input, as docs/images.md shows",
+      in_quotes(input.name));
+}
+
 Status check_shape(const TensorInfo& input, const Shape& shape) {
   const Dims& dims = input.type.dims;
   if (fits(dims, shape)) return {};

@@ -16,6 +16,11 @@ struct Signature {
 Result<std::size_t> find_named(std::span<const TensorInfo> infos, std::string_view name,
                                std::string_view role);
 
+/// A failure with the input or output named before it. Allocates nothing for success.
+Status naming(std::string_view role, std::string_view name, const Status& status);
+
+Status check_dtype(std::string_view role, const TensorInfo& info, DType dtype, std::string_view way_out);
+Status check_takes_image(const TensorInfo& input);
 /// Checks the rank and the fixed sizes. Allocates nothing unless it fails.
 Status check_shape(const TensorInfo& input, const Shape& shape);
 /// Checks `shape` against an input, whose every dimension is a number or a lone symbol, and adds the

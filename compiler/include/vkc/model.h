@@ -11,6 +11,11 @@
 
 namespace vkc {
 
+// vkc/stream.h
+class Scheduler;
+class Stream;
+struct StreamOptions;
+
 enum class Precision {
   fp32,
   fp16,       ///< Feature maps and weights are halves; see docs/performance.md for what stays in fp32.
@@ -44,6 +49,13 @@ class Model {
 
   /// Runs on `device`, and never on the CPU instead.
   Result<Session> create_session(const Device& device, const SessionOptions& options = {}) const;
+  /// Runs inside an app's frames, on a budget of its own.
+  Result<Stream> create_stream(const Device& device) const;
+  Result<Stream> create_stream(const Device& device, const StreamOptions& options,
+                               const SessionOptions& session = {}) const;
+  /// The same, sharing the budget of a scheduler's other streams.
+  Result<Stream> create_stream(const Scheduler& scheduler, const StreamOptions& options,
+                               const SessionOptions& session = {}) const;
   /// Runs the CPU reference, which is plain and slow: it is there to check results.
   Result<Session> create_cpu_session() const;
 

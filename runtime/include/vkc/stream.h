@@ -34,13 +34,13 @@ class Scheduler {
 
   /// Call it once a frame. Captures the frames that came as GPU memory, and submits one chunk of work.
   /// Never blocks. vkc/stream_vulkan.h has the forms that take your command buffer or semaphores.
-  Status advance(Pace pace);
+  Status advance(Pace pace) const;
 
   /// Reports that the GPU has finished your frames up to and including `frame`. That ends their leases.
-  void frames_complete(std::uint64_t frame);
+  void frames_complete(std::int64_t frame) const;
 
   /// Blocks until the chunks that vkc submitted are done. For offline work; a frame never needs it.
-  Status wait();
+  Status wait() const;
 
  private:
   friend struct StreamAccess;
@@ -158,13 +158,13 @@ class Stream {
 
   /// Short for scheduler().advance(pace), so it advances every stream of that scheduler.
   Status advance(Pace pace);
-  Scheduler scheduler() const;
+  const Scheduler& scheduler() const;
 
   /// The newest result that the GPU has finished.
   std::optional<StreamResult> latest();
   /// The newest result for GPU work of your frame number `frame` that follows the latest chunk. The GPU
   /// may still be computing it. It is leased until Scheduler::frames_complete(frame).
-  std::optional<StreamResult> latest(std::uint64_t frame);
+  std::optional<StreamResult> latest(std::int64_t frame);
 
   /// Drops the frames that have no result yet.
   void cancel();

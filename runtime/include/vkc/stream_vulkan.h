@@ -13,6 +13,6 @@ Status advance(const Scheduler& scheduler, Pace pace, const VulkanSync& sync);
 /// pass, and is submitted once, to the device's queue, before the next chunk. vkc learns that it is done
 /// from Scheduler::frames_complete, so frame numbers must rise. The compute pipeline, descriptor sets and
 /// push constants that were bound are lost.
-Status record(const Scheduler& scheduler, Pace pace, VkCommandBuffer commands, std::uint64_t frame);
+Status record(const Scheduler& scheduler, Pace pace, VkCommandBuffer commands, std::int64_t frame);
 
 }  // namespace vkc

@@ -1,0 +1,211 @@
+#include <numeric>
+
+#include "frames/scheduler_state.h"
+#include "vkc/stream_vulkan.h"
+
+namespace vkc {
+namespace {
+
+/// The captures, and then each slice.
+constexpr uint32_t most_intervals = 1 + Chunk::most_slices;
+
+}  // namespace
+
+SchedulerState::SchedulerState(Device device, const SchedulerOptions& options)
+    : device_(std::move(device)),
+      has_timestamps_(options.use_timestamps &&
+                      Timestamps::are_available(GpuContext::of(device_)->adapter())),
+      frames_in_flight_(options.frames_in_flight),
+      flights_(2 * frames_in_flight_ + 2) {
+  intervals_ms_.reserve(most_intervals);
+}
+
+Result<std::shared_ptr<SchedulerState>> SchedulerState::create(const Device& device,
+                                                               const SchedulerOptions& options) {
+  constexpr int most_frames = 16;
+  if (options.frames_in_flight < 1 || options.frames_in_flight > most_frames)
+    return invalid("expected from 1 to {} frames in flight, found {}", most_frames, options.frames_in_flight);
+  auto self = std::make_shared<SchedulerState>(device, options);
+  if (!self->has_timestamps_) return self;
+  for (Flight& flight : self->flights_) {
+    VKC_ASSIGN(flight.timestamps, Timestamps::create(*GpuContext::of(device), most_intervals));
+  }
+  return self;
+}
+
+SchedulerState::~SchedulerState() {
+  // A lost device runs nothing more, so its objects may go too.
+  for (const Flight& flight : flights_) std::ignore = queue().wait(flight.ticket);
+}
+
+void SchedulerState::attach(Lane& lane) {
+  const auto held = lock();
+  size_t most_kept = lane.most_kept();
+  for (const Lane* other : lanes_) most_kept += other->most_kept();
+  for (Flight& flight : flights_) flight.kept.reserve(most_kept);
+  jobs_.reserve(jobs_.size() + 1);
+  lanes_.push_back(&lane);
+  jobs_.push_back(&lane.job());
+}
+
+void SchedulerState::detach(Lane& lane) {
+  const auto held = lock();
+  std::erase(lanes_, &lane);
+  std::erase(jobs_, &lane.job());
+}
+
+Status SchedulerState::advance(Pace pace, const Destination& destination) {
+  VKC_TRY(check_pace(pace));
+  const auto held = lock();
+  if (destination.commands != VK_NULL_HANDLE && destination.frame <= completed_frame_) {
+    return invalid("expected a frame number above {}, which was reported complete, found {}",
+                   completed_frame_, destination.frame);
+  }
+  poll();
+  VKC_TRY(failure_);
+  frames_.tick(host_ms());
+  if (Flight* flight = plan_next(pace)) {
+    failure_ = issue(*flight, destination);
+    return failure_;
+  }
+  return destination.sync != nullptr ? queue().submit({}, {}, destination.sync).status() : Status();
+}
+
+/// Null if there is nothing to do, or no room to do it.
+SchedulerState::Flight* SchedulerState::plan_next(Pace pace) {
+  if (issued_ - done_ == flights_.size()) {
+    // After this frame the caller may overwrite what could not be captured.
+    for (Lane* lane : lanes_) {
+      if (lane->needs_capture()) lane->drop_waiting();
+    }
+    return nullptr;
+  }
+  size_t working = 0;
+  for (std::uint64_t chunk = done_ + 1; chunk <= issued_; ++chunk)
+    working += !flight_of(chunk).chunk.slices.empty();
+  for (Lane* lane : lanes_) lane->load_job();
+  Flight& flight = flight_of(issued_ + 1);
+  flight.captures = std::ranges::any_of(lanes_, &Lane::needs_capture);
+  Pacer::plan(jobs_, working < frames_in_flight_ ? pace : Milliseconds(0),
+              flight.captures ? capture_ms_.median_or(0) : 0, flight.chunk);
+  return flight.captures || !flight.chunk.slices.empty() ? &flight : nullptr;
+}
+
+Status SchedulerState::issue(Flight& flight, const Destination& destination) {
+  flight.ticket = 0;
+  flight.frame = destination.frame;
+  const auto record_chunk = [&](VkCommandBuffer commands) {
+    record(commands, flight);
+    flight.sightings.submitted = flight.sightings.last_busy = host_ms();
+  };
+  if (destination.commands != VK_NULL_HANDLE) {
+    record_chunk(destination.commands);
+  } else {
+    VKC_ASSIGN(flight.ticket, queue().submit(record_chunk, {}, destination.sync));
+  }
+  ++issued_;
+  return {};
+}
+
+void SchedulerState::record(VkCommandBuffer commands, Flight& flight) {
+  if (has_timestamps_) flight.timestamps.record_start(commands, 1 + flight.chunk.slices.size());
+  for (Lane* lane : lanes_) lane->record_capture(commands, flight.kept);
+  if (has_timestamps_) flight.timestamps.record_lap(commands);
+  for (const Slice& slice : flight.chunk.slices) {
+    Lane& lane = *lanes_[std::ranges::find(jobs_, slice.job) - jobs_.begin()];
+    lane.record(commands, slice, issued_ + 1, flight.kept);
+    if (has_timestamps_) flight.timestamps.record_lap(commands);
+  }
+}
+
+void SchedulerState::poll() {
+  while (failure_.ok() && done_ < issued_) {
+    Flight& flight = flight_of(done_ + 1);
+    const double now = host_ms();
+    if (flight.ticket != 0 ? queue().is_done(flight.ticket) : flight.frame <= completed_frame_) {
+      flight.sightings.done = host_ms();
+      failure_ = land_oldest();
+      continue;
+    }
+    // That the caller has not reported a frame yet says nothing of the GPU.
+    if (flight.ticket != 0) flight.sightings.last_busy = now;
+    return;
+  }
+}
+
+Status SchedulerState::land_oldest() {
+  Flight& flight = flight_of(++done_);
+  VKC_TRY(queue().wait(flight.ticket));  // It is done, so this only says whether the device was lost.
+  VKC_TRY(learn_from(flight));
+  last_landed_ = flight.sightings;
+  for (Lane* lane : lanes_) VKC_TRY(lane->note_done(done_));
+  flight.kept.clear();
+  return {};
+}
+
+Status SchedulerState::learn_from(const Flight& flight) {
+  const Sightings& seen = flight.sightings;
+  ChunkReport report = {flight.chunk, {}, seen.submitted, seen.most_ms(last_landed_)};
+  if (has_timestamps_) {
+    VKC_ASSIGN(report.start_ms, flight.timestamps.read_ms(intervals_ms_));
+    if (flight.captures) capture_ms_.add(intervals_ms_[0]);
+    report.slice_ms = std::span(intervals_ms_).subspan(1);
+    report.ms = std::accumulate(intervals_ms_.begin(), intervals_ms_.end(), 0.0);
+    Pacer::observe(flight.chunk, report.slice_ms);
+  } else {
+    Pacer::observe_bounds(flight.chunk, seen.least_ms(last_landed_), report.ms);
+  }
+  if (on_chunk) on_chunk(report);
+  return {};
+}
+
+void SchedulerState::frames_complete(std::int64_t frame) {
+  const auto held = lock();
+  completed_frame_ = std::max(completed_frame_, frame);
+  poll();
+}
+
+Status SchedulerState::wait() {
+  auto held = lock();
+  for (std::uint64_t chunk = done_ + 1, last = issued_; chunk <= last; ++chunk) {
+    const Ticket ticket = flight_of(chunk).ticket;
+    if (ticket == 0 || queue().is_done(ticket)) continue;
+    held.unlock();
+    VKC_TRY(queue().wait(ticket));
+    held.lock();
+    if (chunk > done_) flight_of(chunk).sightings.last_busy = host_ms();
+    poll();
+  }
+  poll();
+  return failure_;
+}
+
+Result<Scheduler> Scheduler::create(const Device& device, const SchedulerOptions& options) {
+  return without_exceptions([&]() -> Result<Scheduler> {
+    VKC_ASSIGN(std::shared_ptr<SchedulerState> state, SchedulerState::create(device, options));
+    return Scheduler(std::move(state));
+  });
+}
+
+Status Scheduler::advance(Pace pace) const {
+  return without_exceptions([&] { return state_->advance(pace, {}); });
+}
+
+void Scheduler::frames_complete(std::int64_t frame) const { state_->frames_complete(frame); }
+
+Status Scheduler::wait() const {
+  return without_exceptions([&] { return state_->wait(); });
+}
+
+Status advance(const Scheduler& scheduler, Pace pace, const VulkanSync& sync) {
+  return without_exceptions([&] { return StreamAccess::state(scheduler).advance(pace, {.sync = &sync}); });
+}
+
+Status record(const Scheduler& scheduler, Pace pace, VkCommandBuffer commands, std::int64_t frame) {
+  if (commands == VK_NULL_HANDLE)
+    return invalid("expected a command buffer for the chunk, found a null handle");
+  return without_exceptions(
+      [&] { return StreamAccess::state(scheduler).advance(pace, {.commands = commands, .frame = frame}); });
+}
+
+}  // namespace vkc
