@@ -10,6 +10,7 @@
 #include "core/errors.h"
 #include "core/text.h"
 #include "cumulate/cumulate.h"
+#include "detect/detect.h"
 #include "dim_value/dim_value.h"
 #include "gather/gather.h"
 #include "gather_elements/gather_elements.h"
@@ -60,6 +61,7 @@ constexpr std::array entries = {
     entry<op::Conv>,
     entry<op::ConvTranspose>,
     entry<op::Cumulate>,
+    entry<op::Detect>,
     entry<op::DimValue>,
     entry<op::Gather>,
     entry<op::GatherElements>,

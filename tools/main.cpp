@@ -28,6 +28,17 @@ void declare(CLI::App& command, const Option& option) {
   });
 }
 
+void check_company(const CLI::App& command, const Option& option) {
+  const auto is_given = [&](const std::string& flag) { return command.count(flag) > 0; };
+  const std::string flag = option.flag.substr(0, option.flag.find(','));
+  if (!is_given(flag)) return;
+  if (!option.needs.empty() && std::none_of(option.needs.begin(), option.needs.end(), is_given))
+    throw CLI::ValidationError(flag, "it needs " + join(option.needs, " or "));
+  for (const std::string& other : option.excludes) {
+    if (is_given(other)) throw CLI::ValidationError(flag, "it does not go with " + other + "; keep one");
+  }
+}
+
 ExitStatus report_usage(const CLI::App& app, const CLI::ParseError& error,
                         const std::vector<Command>& commands) {
   if (error.get_exit_code() == 0) {
@@ -62,6 +73,9 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
   for (const Command& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
     for (const Option& option : command.options) declare(subcommand, option);
+    subcommand.callback([&] {
+      for (const Option& option : command.options) check_company(subcommand, option);
+    });
   }
   try {
     app.parse(argc, argv);

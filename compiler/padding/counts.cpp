@@ -1,6 +1,7 @@
 #include "padding/counts.h"
 
 #include "control/control.h"
+#include "detect/detect.h"
 
 namespace vkc {
 
@@ -10,8 +11,10 @@ Counts::Counts(Builder builder, Words& faults)
 void Counts::define(const std::string& symbol, const Value& count, const Dim& limit) {
   const Dim room = bounds_of(limit, capacities_).high;
   const Value found = cast(count, i32);
-  const Value held = clip(found, 0, value(limit));
-  require(equal(found, held), op::past_capacity(room.value()));
+  const auto detector = producer<op::Detect>(count);
+  const bool is_within = detector && provably_less_equal(detector->op.room, limit);
+  const Value held = is_within ? found : clip(found, 0, value(limit));
+  if (!is_within) require(equal(found, held), op::past_capacity(room.value()));
   capacities_[symbol] = room;
   values_.emplace_back(Dim::symbol(symbol), held);
 }

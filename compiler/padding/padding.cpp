@@ -122,20 +122,23 @@ Values pad_graph(Counts& counts, const Graph& graph, const Values& inputs) {
   return outputs;
 }
 
-/// Numbers come from one constant, so that only the counts take a dispatch each.
+/// Each count is laid over its places in a constant, so that it takes one dispatch however many outputs have
+/// it.
 Value ledger_of(Counts& counts, const Graph& graph) {
-  Values parts = {reshape(counts.fault, {1})};
-  for (const NamedValue& output : graph.outputs()) {
-    for (const Dim& size : graph.type(output.id).dims) {
-      const Value entry = reshape(counts.value(size), {1});
-      if (entry.constant() && parts.back().constant()) {
-        parts.back() = concat({parts.back(), entry}, 0);
-      } else {
-        parts.push_back(entry);
-      }
-    }
+  Dims sizes = {0};
+  for (const NamedValue& output : graph.outputs()) sizes = joined({sizes, graph.type(output.id).dims});
+  const auto table = [&](const auto& entry_for, DType dtype) {
+    Floats entries;
+    for (size_t i = 0; i < sizes.size(); ++i) entries.push_back(entry_for(i));
+    return counts.builder().vector(entries, dtype);
+  };
+  Value ledger = table([&](size_t i) { return sizes[i].is_static() ? sizes[i].value() : 0; }, i32);
+  for (auto size = sizes.begin(); size != sizes.end(); ++size) {
+    if (size->is_static() || std::find(sizes.begin(), size, *size) != size) continue;
+    ledger = where(table([&](size_t i) { return sizes[i] == *size; }, boolean), counts.value(*size), ledger);
   }
-  return concat(parts, 0);
+  if (uniform_value(counts.fault) == 0) return ledger;
+  return where(table([](size_t i) { return i == 0; }, boolean), counts.fault, ledger);
 }
 
 }  // namespace

@@ -161,6 +161,8 @@ Value padded(const op::Slice& op, const CountedNode& node) {
                              "for this data it reads past the end of an axis");
     if (start.is_static() && step > 0) {
       x = slice(x, axis, start, start + counts.capacity(op.sizes[axis]) * step, step);
+    } else if (is_static({start, op.sizes[axis], length}) && start.value() >= 0) {
+      x = slice(flip(slice(x, axis, 0, start + 1), axis), axis, 0, op.sizes[axis] * -step, -step);
     } else if (x.dim(axis) != 0) {
       const Value picks = counts.positions(op.sizes[axis]) * counts.value(step) + counts.value(start);
       x = apply(op::Gather{axis}, {x, picks});

@@ -8,15 +8,15 @@ namespace {
 
 float area(float height, float width) { return height > 0 && width > 0 ? height * width : 0; }
 
-/// In single precision, as models are tuned and checked with: ratios do land exactly on a threshold.
-bool overlap(const float* a, const float* b, float threshold) {
+}  // namespace
+
+// In single precision, as models are tuned and checked with: ratios do land exactly on a threshold.
+bool boxes_overlap(const float* a, const float* b, float threshold) {
   const float shared =
       area(std::min(a[2], b[2]) - std::max(a[0], b[0]), std::min(a[3], b[3]) - std::max(a[1], b[1]));
   const float joined = area(a[2] - a[0], a[3] - a[1]) + area(b[2] - b[0], b[3] - b[1]) - shared;
   return shared > 0 && shared / joined > threshold;
 }
-
-}  // namespace
 
 Result<Types> Suppress::infer(TypeSpan inputs) const {
   VKC_TRY(check_input_count(inputs, 3));
@@ -47,7 +47,7 @@ Result<Tensors> Suppress::reference(TensorSpan inputs, TypeSpan outputs) const {
           static_cast<float>(count + 1) > limits[1])
         break;
       const auto overlaps = [&](int64_t other) {
-        return overlap(boxes + candidate * 4, boxes + other * 4, limits[0]);
+        return boxes_overlap(boxes + candidate * 4, boxes + other * 4, limits[0]);
       };
       if (std::none_of(kept, kept + count, overlaps)) kept[count++] = candidate;
     }

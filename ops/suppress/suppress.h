@@ -20,4 +20,7 @@ struct Suppress {
   Status lower(GpuCall& call) const;
 };
 
+/// Whether the intersection over union of two boxes, each its lowest corner and its highest, is greater.
+bool boxes_overlap(const float* a, const float* b, float threshold);
+
 }  // namespace vkc::op

@@ -1,6 +1,7 @@
 #include "gather_elements/gather_elements.h"
 #include "gpu/call.h"
 #include "shaders/merge_runs.h"
+#include "shaders/pick_best.h"
 #include "shaders/sort_runs.h"
 #include "top_k/sort.h"
 #include "top_k/top_k.h"
@@ -53,6 +54,32 @@ Runs merge_runs(PlanBuilder& plan, const Runs& source, int64_t kept) {
   return result;
 }
 
+/// One dispatch, where sorting would take one for each doubling of the length. It goes over a row `k` times,
+/// with barriers, so it is for the best few of a few long rows.
+bool pick_best(const op::TopK& op, GpuCall& call) {
+  constexpr int group = 128;
+  const auto [outer, length, inner] = split_at(call.input().shape, op.axis);
+  const int64_t k = op.k.value();
+  if (k > 16 || outer * inner > 16 || length < 64 || k * div_up(length, group) > 1024) return false;
+  const View source = reshaped_view_of(call.plan, call.input(), {outer, length, inner});
+  const View values = allocate_view(call.plan, *call.outputs[0]);
+  const View positions = allocate_view(call.plan, *call.outputs[1]);
+  const shaders::PickBest launch = {
+      .bindings = {.values = values.resource, .positions = positions.resource, .source = source.resource},
+      .constants = {.descending = op.largest, .element = element_kind(call.input().dtype)},
+      .push = {.values_start = narrow(values.start),
+               .positions_start = narrow(positions.start),
+               .source_start = narrow(source.start),
+               .outer_stride = narrow(source.strides[0]),
+               .element_stride = narrow(source.strides[1]),
+               .inner_stride = narrow(source.strides[2]),
+               .elements = narrow(length),
+               .inner = narrow(inner),
+               .places = narrow(k)}};
+  call.plan.dispatch_groups(launch, outer * inner, 0, group);
+  return true;
+}
+
 }  // namespace
 
 SortedRows sort_rows(PlanBuilder& plan, const View& source, DType dtype, bool descending, int64_t kept) {
@@ -62,6 +89,7 @@ SortedRows sort_rows(PlanBuilder& plan, const View& source, DType dtype, bool de
 }
 
 Status op::TopK::lower(GpuCall& call) const {
+  if (pick_best(*this, call)) return {};
   PlanBuilder& plan = call.plan;
   GpuTensor& input = call.input();
   const auto [outer, length, inner] = split_at(input.shape, axis);

@@ -6,6 +6,7 @@
 #version 450
 #include "common/grid.glsl"
 #include "common/linear.glsl"
+#include "select/overlap.glsl"
 
 layout(push_constant) uniform Push {
   int kept_start;
@@ -31,14 +32,6 @@ shared uvec4 batch_overlaps[GROUP_SIZE];
 
 vec4 load_box(const int start, const uint number) {
   return uintBitsToFloat(LOAD_QUAD(boxes, start + int(min(number, uint(p.box_count - 1))) * 4, 1, 4));
-}
-
-float area(const vec2 sides) { return sides.x > 0.0 && sides.y > 0.0 ? sides.x * sides.y : 0.0; }
-
-bool overlap(const vec4 a, const vec4 b, const float threshold) {
-  precise float both = area(min(a.zw, b.zw) - max(a.xy, b.xy));
-  precise float either = area(a.zw - a.xy) + area(b.zw - b.xy) - both;
-  return both > 0.0 && both / either > threshold;
 }
 
 uvec4 bit(const int member) { return uvec4(equal(ivec4(member / 32), ivec4(0, 1, 2, 3))) << uint(member % 32); }

@@ -109,37 +109,86 @@ Result<Model> fix_inputs(const Model& model, const OnnxOptions& options) {
   }
   Builder builder;
   std::vector<Value> inputs;
-  for (const auto& [name, type, default_value, is_image] : model.inputs()) {
-    const auto frozen = options.constants.find(name);
-    inputs.push_back(frozen != options.constants.end()
-                         ? builder.constant(frozen->second)
-                         : builder.input(name, type.dtype, substitute(type.dims, symbols)));
+  for (TensorInfo input : model.inputs()) {
+    const auto frozen = options.constants.find(input.name);
+    input.type.dims = substitute(input.type.dims, symbols);
+    inputs.push_back(frozen != options.constants.end() ? builder.constant(frozen->second)
+                                                       : builder.input(input));
   }
   const std::vector<Value> outputs = builder.call(model, inputs);
   VKC_TRY(builder.status());
-  for (size_t i = 0; i < outputs.size(); ++i) builder.output(model.outputs()[i].name, outputs[i]);
+  for (size_t i = 0; i < outputs.size(); ++i) builder.output(model.outputs()[i], outputs[i]);
   return compile(builder);
 }
 
-/// Floats lie in [0, 1). Other types are 0 or 1, which is safe where they are indices.
-Result<Tensor> random_input(const TensorInfo& info, std::mt19937& random) {
-  if (!is_static(info.type.dims)) {
+/// Floats lie in [0, 1). Other types are 0 or 1, which is safe where they are indices. An image is a 720p
+/// frame.
+Result<Tensor> stand_in(const TensorInfo& info, std::mt19937& random) {
+  if (info.default_value) return *info.default_value;
+  if (!is_static(info.type.dims) && !info.is_image) {
     return invalid("input {}: expected a fixed shape, found {}; add --shape {}=SIZES or --input {}=FILE",
                    in_quotes(info.name), to_string(info.type.dims), printable(info.name),
                    printable(info.name));
   }
-  const Shape shape = to_shape(info.type.dims);
+  const Shape shape = is_static(info.type.dims) ? to_shape(info.type.dims) : Shape{720, 1280, 4};
   std::vector<double> values(element_count(shape));
   for (double& value : values) {
-    value = is_float(info.type.dtype) ? std::ldexp(random(), -32) : static_cast<double>(random() % 2);
+    value = is_float(info.type.dtype) ? std::ldexp(random(), -32)
+                                      : static_cast<double>(random() % (info.is_image ? 256 : 2));
   }
   return make_tensor(info.type.dtype, shape, values);
 }
 
 Result<OnnxOptions> onnx_options(const ModelOptions& options) {
-  OnnxOptions fixed = {.shapes = options.shapes, .capacity = options.capacity};
+  OnnxOptions fixed = {
+      .shapes = options.shapes, .capacity = options.capacity, .extra_outputs = options.exposed};
   VKC_ASSIGN(fixed.constants, read_constants(options.constants));
   return fixed;
+}
+
+Result<Model> load_whole_model(const ModelOptions& options) {
+  VKC_ASSIGN(const OnnxOptions fixed, onnx_options(options));
+  if (!names_blob(options.path)) return import_onnx(options.path, fixed);
+  if (options.capacity)
+    return invalid("{}: a blob's capacities are fixed; give --capacity with the ONNX file",
+                   display(options.path));
+  if (!options.exposed.empty())
+    return invalid("{}: a blob has no inner names; give --expose with the ONNX file", display(options.path));
+  VKC_ASSIGN(Model model, Model::load(options.path, {.allow_shaders = options.allow_shaders}));
+  if (fixed.shapes.empty() && fixed.constants.empty()) return model;
+  return fix_inputs(model, fixed).with_context(display(options.path));
+}
+
+Result<Model> choose_outputs(const Model& model, const ModelOptions& options) {
+  if (options.kept.empty() && options.dropped.empty()) return model;
+  std::vector<std::string> names = options.kept;
+  for (size_t i = 0; i < model.outputs().size() && options.kept.empty(); ++i)
+    names.push_back(model.outputs()[i].name);
+  for (const std::string& name : options.dropped) {
+    VKC_TRY(find_named(model.outputs(), name, "output"));
+    std::erase(names, name);
+  }
+  if (names.empty()) return invalid("--drop-output leaves no output; keep one, or add one with --expose");
+  return keep_outputs(model, names);
+}
+
+/// Reads NAME=NUMBERS.
+Status read_setting(const Model& model, const std::string& setting, Inputs& inputs) {
+  const size_t equals = setting.rfind('=');
+  const std::string name = setting.substr(0, equals);
+  VKC_ASSIGN(const size_t index, find_named(model.inputs(), name, "input"));
+  if (inputs[index]) return invalid("{} is given twice; keep one", in_quotes(name));
+  const auto& [dtype, dims] = model.inputs()[index].type;
+  const std::vector<double> numbers =
+      parse_numbers(setting.substr(equals + 1)).value_or(std::vector<double>());
+  if (element_count(dims) != std::ssize(numbers)) {
+    return invalid("input {}: expected {} number(s), found {}; give them all, or a file with --input",
+                   in_quotes(name), element_count(dims).to_string(), numbers.size());
+  }
+  VKC_ASSIGN(const Tensor given, make_tensor(f64, is_static(dims) ? to_shape(dims) : Shape{0}, numbers));
+  VKC_ASSIGN(Tensor tensor, convert_safely(given, dtype).with_context("input " + in_quotes(name)));
+  inputs[index] = Input{std::move(tensor)};
+  return {};
 }
 
 }  // namespace
@@ -158,6 +207,14 @@ void add_model(Command& command, ModelOptions& options) {
   command.add("--constant", "NAME=FILE", "Freeze an input", texts_into(options.constants), Arity::many);
   command.add("--capacity", "N", "The most entries or loop iterations that the data may ask for",
               count_into(options.capacity, 1));
+  command.add("--expose", "NAME", "Make an inner tensor of an ONNX file one more output",
+              texts_into(options.exposed), Arity::many);
+  command.add("--keep-output", "NAME", "Keep only the outputs named, in this order", texts_into(options.kept),
+              Arity::many);
+  command.add("--drop-output", "NAME", "Leave out an output, and the work that only it needs",
+              texts_into(options.dropped), Arity::many);
+  command.add_switch("--allow-shaders", "Trust a blob that holds compute shaders of its own",
+                     options.allow_shaders);
 }
 
 void add_inputs(Command& command, std::vector<std::string>& inputs) {
@@ -165,15 +222,20 @@ void add_inputs(Command& command, std::vector<std::string>& inputs) {
               Arity::list);
 }
 
+void add_settings(Command& command, std::vector<std::string>& settings) {
+  const auto parse = [&settings](const std::string& text) {
+    settings.push_back(text);
+    const size_t equals = text.rfind('=');
+    return equals != text.npos && parse_numbers(text.substr(equals + 1))
+               ? Status()
+               : rejection("a name and numbers, such as crop=0,0,0.5,1", text);
+  };
+  command.add("--set", "NAME=A[,B...]", "Set a parameter, or any small input", parse, Arity::many);
+}
+
 Result<Model> load_model(const ModelOptions& options) {
-  VKC_ASSIGN(const OnnxOptions fixed, onnx_options(options));
-  if (!names_blob(options.path)) return import_onnx(options.path, fixed);
-  if (options.capacity)
-    return invalid("{}: a blob's capacities are fixed; give --capacity with the ONNX file",
-                   display(options.path));
-  VKC_ASSIGN(Model model, Model::load(options.path));
-  if (fixed.shapes.empty() && fixed.constants.empty()) return model;
-  return fix_inputs(model, fixed).with_context(display(options.path));
+  VKC_ASSIGN(const Model model, load_whole_model(options));
+  return choose_outputs(model, options).with_context(display(options.path));
 }
 
 Result<Survey> survey_model(const ModelOptions& options) {
@@ -188,13 +250,14 @@ Result<Survey> survey_model(const ModelOptions& options) {
 Status check_fixed_shapes(const Model& model) {
   for (const auto& [name, type, default_value, is_image] : model.inputs()) {
     if (is_static(type.dims)) continue;
-    return invalid("input {} has a symbolic shape; fix it with --shape {}=SIZES", in_quotes(name),
-                   printable(name));
+    return invalid("input {} has a symbolic shape; fix it with --shape {}={}", in_quotes(name),
+                   printable(name), is_image ? "720x1280x4" : "SIZES");
   }
   return {};
 }
 
-Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& arguments) {
+Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& arguments,
+                           const std::vector<std::string>& settings) {
   Inputs inputs(model.inputs().size());
   std::vector<std::string> unnamed;
   for (const std::string& argument : arguments) {
@@ -207,13 +270,18 @@ Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& a
     if (inputs[index]) return invalid("--input names {} twice; keep one", in_quotes(*name));
     VKC_ASSIGN(inputs[index], read_input(path, model, index));
   }
+  for (const std::string& setting : settings)
+    VKC_TRY(read_setting(model, setting, inputs).with_context("--set"));
+  const auto needs_file = [](const TensorInfo& input) { return !input.default_value; };
+  size_t vacant = 0;
   for (const std::string& path : unnamed) {
-    const auto vacant = std::find(inputs.begin(), inputs.end(), std::nullopt);
-    if (vacant == inputs.end()) {
+    while (vacant < inputs.size() && (inputs[vacant] || !needs_file(model.inputs()[vacant]))) ++vacant;
+    if (vacant == inputs.size()) {
       return invalid("expected a file for each of the model's {} inputs, found {} files; leave out {}",
-                     inputs.size(), arguments.size(), display(path));
+                     std::count_if(model.inputs().begin(), model.inputs().end(), needs_file),
+                     arguments.size(), display(path));
     }
-    VKC_ASSIGN(*vacant, read_input(path, model, vacant - inputs.begin()));
+    VKC_ASSIGN(inputs[vacant], read_input(path, model, vacant));
   }
   return inputs;
 }
@@ -225,7 +293,7 @@ Result<std::vector<Tensor>> given_or_random_inputs(const Model& model,
   std::vector<Tensor> tensors(given.size());
   for (size_t i = 0; i < given.size(); ++i) {
     const std::optional<Input>& input = given[i];
-    VKC_ASSIGN(tensors[i], input ? input->tensor : random_input(model.inputs()[i], random));
+    VKC_ASSIGN(tensors[i], input ? input->tensor : stand_in(model.inputs()[i], random));
   }
   return tensors;
 }
@@ -248,11 +316,21 @@ Result<Tensor> convert_safely(const Tensor& tensor, DType dtype) {
   return converted;
 }
 
+std::string describe_port(const TensorInfo& info) {
+  constexpr int64_t most_shown = 8;
+  std::string text = (info.is_image ? "image " : "") + to_string(info.type);
+  if (!info.default_value) return text;
+  if (info.default_value->size() > most_shown) return text + ", with a default";
+  std::vector<std::string> numbers;
+  for (const double number : to_doubles(*info.default_value)) numbers.push_back(fmt::format("{:g}", number));
+  return text + ", by default " + join(numbers, ",");
+}
+
 void print_signature(const Model& model) {
-  for (const auto& [name, type, default_value, is_image] : model.inputs())
-    fmt::print("input   {}  {}\n", in_quotes(name), to_string(type));
-  for (const auto& [name, type, default_value, is_image] : model.outputs())
-    fmt::print("output  {}  {}\n", in_quotes(name), to_string(type));
+  for (const TensorInfo& input : model.inputs())
+    fmt::print("input   {}  {}\n", in_quotes(input.name), describe_port(input));
+  for (const TensorInfo& output : model.outputs())
+    fmt::print("output  {}  {}\n", in_quotes(output.name), describe_port(output));
 }
 
 }  // namespace vkc::cli

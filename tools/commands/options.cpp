@@ -1,5 +1,8 @@
 #include "commands/options.h"
 
+#include <cfloat>
+#include <cmath>
+
 #include "core/errors.h"
 #include "core/shapes.h"
 #include "core/text.h"
@@ -37,9 +40,11 @@ std::optional<Shape> parse_sizes(std::string_view text) {
 std::optional<std::vector<double>> parse_numbers(std::string_view text) {
   std::vector<double> numbers;
   for (const std::string_view part : split(text, ",")) {
-    const std::optional<double> number = parse_finite(part);
-    if (!number) return std::nullopt;
-    numbers.push_back(*number);
+    const size_t slash = part.find('/');
+    const std::optional<double> above = parse_finite(part.substr(0, slash));
+    const std::optional<double> below = slash == part.npos ? 1 : parse_finite(part.substr(slash + 1));
+    if (!above || !below || !std::isfinite(*above / *below)) return std::nullopt;
+    numbers.push_back(*above / *below);
   }
   return numbers;
 }
@@ -76,6 +81,7 @@ Parser numbers_into(std::vector<double>& target) {
 Parser number_to(std::function<void(double)> store, double least, std::optional<double> most) {
   return [store = std::move(store), least, most](const std::string& text) {
     const std::optional<double> number = parse_finite(text);
+    if (!number && least <= -FLT_MAX) return rejection("a number", text);
     if (!number || *number < least || (most && *number > *most)) {
       return rejection(fmt::format("a number from {}{}", least, most ? fmt::format(" to {}", *most) : ""),
                        text);

@@ -30,7 +30,9 @@ struct Option {
   Parser parse;
   Arity arity = Arity::one;
   bool required = false;
-  std::string group;  ///< Its heading in the help.
+  std::string group;               ///< Its heading in the help.
+  std::vector<std::string> needs;  ///< One of these flags must be given with it.
+  std::vector<std::string> excludes;
 };
 
 struct Command {
@@ -51,7 +53,7 @@ Status rejection(std::string_view expected, std::string_view found);
 
 /// Sizes with an x or a comma between them.
 std::optional<Shape> parse_sizes(std::string_view text);
-/// Finite numbers with commas between them.
+/// Finite numbers, or fractions such as 1/255, with commas between them.
 std::optional<std::vector<double>> parse_numbers(std::string_view text);
 
 Parser text_into(std::string& target);

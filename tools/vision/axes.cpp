@@ -3,6 +3,7 @@
 #include "arg_reduce/arg_reduce.h"
 #include "conv/conv.h"
 #include "conv_transpose/conv_transpose.h"
+#include "map/map.h"
 #include "matmul/matmul.h"
 #include "model/model_access.h"
 #include "reshape/reshape.h"
@@ -116,6 +117,14 @@ Axis input_channel_axis(const Model& model, size_t input, const Ints& channel_co
   return convolved ? convolved : only(candidates, [&](int64_t axis) { return dims[axis].is_static(); });
 }
 
+std::optional<PictureAxes> one_picture(const Dims& dims, Axis channel_axis) {
+  const int64_t rank = std::ssize(dims);
+  if (rank != 3 && (rank != 4 || (dims[0].is_static() && dims[0] != 1))) return std::nullopt;
+  if (channel_axis == rank - 3) return PictureAxes{rank - 3, rank - 2, rank - 1};
+  if (channel_axis == rank - 1) return PictureAxes{rank - 1, rank - 3, rank - 2};
+  return std::nullopt;
+}
+
 Axis output_channel_axis(const Model& model, size_t output) {
   const Dims& dims = model.outputs()[output].type.dims;
   Ints past_batch;
@@ -140,6 +149,21 @@ std::optional<Dim> class_count(const Model& model, size_t output) {
     if (const auto* arg = node->op.as<op::ArgReduce>()) return graph.type(node->inputs[0]).dims[arg->axis];
   }
   return std::nullopt;
+}
+
+bool gives_probabilities(const Model& model, size_t output) {
+  const Graph& graph = ModelAccess::graph(model);
+  for (const Node* node = graph.producer(graph.outputs()[output].id); node != nullptr;
+       node = graph.producer(node->inputs[0])) {
+    if (const auto* softmax = node->op.as<op::Softmax>()) return !softmax->logarithm;
+    const auto* map = node->op.as<op::Map>();
+    if (map != nullptr && map->operation == ScalarOp::sigmoid) return true;
+    const bool keeps_values =
+        map != nullptr ? map->operation == ScalarOp::cast
+                       : node->op.as<op::Reshape>() != nullptr || node->op.as<op::Transpose>() != nullptr;
+    if (!keeps_values) break;
+  }
+  return false;
 }
 
 }  // namespace vkc::cli

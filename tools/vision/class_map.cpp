@@ -3,17 +3,10 @@
 #include <map>
 
 #include "core/elements.h"
+#include "vision/drawing.h"
 
 namespace vkc::cli {
 namespace {
-
-/// The bits of the index are dealt to red, green and blue in turn, from their top bits down.
-std::array<std::uint8_t, 3> colour_of(int64_t index) {
-  std::array<std::uint8_t, 3> colour = {};
-  for (int bit = 0; bit < 24 && index > 0; ++bit, index >>= 1)
-    colour[bit % 3] |= (index & 1) << (7 - bit / 3);
-  return colour;
-}
 
 /// The cell, of `cells`, under the centre of a pixel.
 int64_t cell_under(int64_t pixel, int64_t pixels, int64_t cells) {
@@ -34,7 +27,7 @@ std::optional<ClassMap> as_class_map(const Tensor& classes) {
 Image colour_mask(const ClassMap& map) {
   Image mask = Image::black(map.width, map.height, 3);
   for (size_t i = 0; i < map.classes.size(); ++i) {
-    std::copy_n(colour_of(map.classes[i]).begin(), 3, &mask.pixels[3 * i]);
+    std::copy_n(class_colour(map.classes[i]).begin(), 3, &mask.pixels[3 * i]);
   }
   return mask;
 }
@@ -45,7 +38,7 @@ Image overlay(const ClassMap& map, Image photo) {
     for (int64_t x = 0; x < photo.width; ++x) {
       const int64_t index = row[cell_under(x, photo.width, map.width)];
       if (index == 0) continue;
-      const std::array<std::uint8_t, 3> colour = colour_of(index);
+      const Rgb colour = class_colour(index);
       std::uint8_t* pixel = photo.at(x, y);
       for (int channel = 0; channel < 3; ++channel)
         pixel[channel] = (2 * pixel[channel] + 3 * colour[channel]) / 5;

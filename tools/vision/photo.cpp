@@ -77,12 +77,9 @@ Image stretched(const Image& image, int64_t width, int64_t height) {
 
 Result<Tensor> photo_as_input(const Image& photo, const Model& model, size_t input) {
   const TensorType& type = model.inputs()[input].type;
-  const int64_t rank = std::ssize(type.dims);
-  const int64_t channel_axis = input_channel_axis(model, input, {1, 3}).value_or(-1);
-  const bool planar = channel_axis == rank - 3;
-  const bool one_picture = rank == 3 || (rank == 4 && (!type.dims[0].is_static() || type.dims[0] == 1));
-  if (!one_picture || !(planar || channel_axis == rank - 1) || element_count(type.dims) == 0 ||
-      type.dtype == i8 || type.dtype == boolean) {
+  if (model.inputs()[input].is_image) return to_rgba(photo);
+  const std::optional<PictureAxes> axes = one_picture(type.dims, input_channel_axis(model, input, {1, 3}));
+  if (!axes || element_count(type.dims) == 0 || type.dtype == i8 || type.dtype == boolean) {
     return invalid(
         "an image needs an input that is plainly one picture of 1 or 3 channels with values up to 255, but "
         "input {} is {}; give it a .npy file",
@@ -91,15 +88,15 @@ Result<Tensor> photo_as_input(const Image& photo, const Model& model, size_t inp
   const auto size_or = [&](int64_t axis, int64_t fallback) {
     return type.dims[axis].is_static() ? type.dims[axis].value() : fallback;
   };
-  const int64_t height_axis = planar ? rank - 2 : rank - 3;
-  const int64_t channels = size_or(channel_axis, 3);
-  const int64_t height = size_or(height_axis, photo.height);
-  const int64_t width = size_or(height_axis + 1, photo.width);
+  const bool planar = axes->channel < axes->height;
+  const int64_t channels = size_or(axes->channel, 3);
+  const int64_t height = size_or(axes->height, photo.height);
+  const int64_t width = size_or(axes->width, photo.width);
   const Image fitted =
       channels == 1 ? stretched(luma(photo), width, height) : stretched(photo, width, height);
 
   Shape shape = planar ? Shape{channels, height, width} : Shape{height, width, channels};
-  if (rank == 4) shape.insert(shape.begin(), 1);
+  if (type.dims.size() == 4) shape.insert(shape.begin(), 1);
   VKC_ASSIGN(const Tensor bytes, Tensor::from_values(shape, planar ? planes_of(fitted) : fitted.pixels));
   return cast_tensor(bytes, type.dtype);
 }
