@@ -1,8 +1,7 @@
 vkc_add_room(vkc_runtime)
 
-# Debian ships volk as source. It loads Vulkan at run time, so nothing links against the loader.
-find_path(VOLK_DIR volk.c REQUIRED)
-target_sources(vkc_runtime PRIVATE ${VOLK_DIR}/volk.c)
-target_include_directories(vkc_runtime_private SYSTEM INTERFACE ${VOLK_DIR})
+# Only Vulkan's headers are needed: the loader is opened at run time, or is the caller's.
+find_path(VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED HINTS ENV VULKAN_SDK PATH_SUFFIXES include)
+target_include_directories(vkc_runtime SYSTEM PUBLIC ${VULKAN_HEADERS})
 find_package(Threads REQUIRED)
-target_link_libraries(vkc_runtime PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+target_link_libraries(vkc_runtime PRIVATE vkc_shaders ${CMAKE_DL_LIBS} Threads::Threads)

@@ -25,29 +25,63 @@ Result<Adapter> choose_adapter(const std::vector<Adapter>& adapters, std::option
                  adapters.size() - 1, *index);
 }
 
-}  // namespace
-
-Result<Device> GpuContext::open(const DeviceOptions& options) {
-  VKC_ASSIGN(std::unique_ptr<Instance> instance, Instance::create(options.on_validation_message));
-  VKC_ASSIGN(Adapter adapter, choose_adapter(instance->adapters(), options.index));
-  VKC_ASSIGN(const Vulkan vulkan, instance->create_device(adapter));
-  auto context = std::make_shared<GpuContext>(std::move(instance), adapter, vulkan);
-  VkQueue queue = VK_NULL_HANDLE;
-  vulkan.vkGetDeviceQueue(vulkan.device, adapter.queue_family, 0, &queue);
-  VKC_ASSIGN(context->queue_, Queue::create(context->vulkan_, queue, adapter.queue_family, {}));
-  return Device(std::move(context));
+Status check_complete(const VulkanDevice& device) {
+  const std::initializer_list<std::pair<std::string_view, bool>> fields = {
+      {"get_instance_proc_addr", device.get_instance_proc_addr != nullptr},
+      {"instance", device.instance != VK_NULL_HANDLE},
+      {"physical_device", device.physical_device != VK_NULL_HANDLE},
+      {"device", device.device != VK_NULL_HANDLE},
+      {"queue", device.queue != VK_NULL_HANDLE},
+      {"lock_queue", device.lock_queue || !device.unlock_queue},
+      {"unlock_queue", device.unlock_queue || !device.lock_queue}};
+  for (const auto& [name, is_set] : fields) {
+    if (!is_set) return invalid("expected a value for VulkanDevice::{}, found none", name);
+  }
+  return {};
 }
 
-GpuContext::GpuContext(std::unique_ptr<Instance> instance, Adapter adapter, const Vulkan& vulkan)
-    : instance_(std::move(instance)),
-      adapter_(std::move(adapter)),
-      vulkan_(vulkan),
-      pipelines_(std::make_unique<Pipelines>(vulkan_)) {}
+}  // namespace
+
+Result<Device> GpuContext::open(const DeviceOptions& options, const DeviceExtras& extras) {
+  std::shared_ptr<GpuContext> self(new GpuContext());
+  VKC_ASSIGN(self->own_instance_, Instance::create(options.on_validation_message));
+  self->functions_ = self->own_instance_->functions();
+  VKC_ASSIGN(self->adapter_, choose_adapter(self->own_instance_->adapters(), options.index));
+  VKC_ASSIGN(VkDevice device, self->own_instance_->create_device(self->adapter_, extras));
+  VKC_TRY(self->vulkan_.load(self->functions_, device));
+  VkQueue queue = VK_NULL_HANDLE;
+  self->vulkan_.vkGetDeviceQueue(device, self->adapter_.queue_family, 0, &queue);
+  VKC_TRY(self->start(queue, {}));
+  return Device(std::move(self));
+}
+
+Result<Device> GpuContext::adopt(const VulkanDevice& device) {
+  VKC_TRY(check_complete(device));
+  std::shared_ptr<GpuContext> self(new GpuContext());
+  VKC_ASSIGN(self->functions_, InstanceFunctions::load(device.get_instance_proc_addr, device.instance));
+  VKC_TRY(self->vulkan_.load(self->functions_, device.device));
+  VKC_ASSIGN(self->adapter_,
+             describe_adapter(self->functions_, device.physical_device, device.queue_family, device.enabled));
+  VKC_TRY(self->start(device.queue, [lock = device.lock_queue, unlock = device.unlock_queue](bool locks) {
+    if (lock) (locks ? lock : unlock)();
+  }));
+  return Device(std::move(self));
+}
+
+Status GpuContext::start(VkQueue queue, std::function<void(bool)> lock) {
+  pipelines_ = std::make_unique<Pipelines>(vulkan_);
+  VKC_ASSIGN(queue_, Queue::create(vulkan_, queue, adapter_.queue_family, std::move(lock)));
+  return {};
+}
 
 GpuContext::~GpuContext() {
   queue_.reset();
   pipelines_.reset();
-  vulkan_.vkDestroyDevice(vulkan_.device, nullptr);
+  if (own_instance_ && vulkan_.vkDestroyDevice != nullptr) vulkan_.vkDestroyDevice(vulkan_.device, nullptr);
+}
+
+Result<Device> adopt_device(const VulkanDevice& device) {
+  return without_exceptions([&] { return GpuContext::adopt(device); });
 }
 
 Result<std::vector<DeviceInfo>> Device::list() {

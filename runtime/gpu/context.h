@@ -1,4 +1,4 @@
-// What a Device is inside: the Vulkan device, its queue and its pipelines.
+// What a Device is inside: the Vulkan device, vkc's own or the caller's, its queue and its pipelines.
 #pragma once
 
 #include "gpu/instance.h"
@@ -9,14 +9,15 @@ namespace vkc {
 
 class GpuContext {
  public:
-  static Result<Device> open(const DeviceOptions& options);
+  static Result<Device> open(const DeviceOptions& options, const DeviceExtras& extras = {});
+  static Result<Device> adopt(const VulkanDevice& device);
   static const std::shared_ptr<GpuContext>& of(const Device& device) { return device.context_; }
 
-  GpuContext(std::unique_ptr<Instance> instance, Adapter adapter, const Vulkan& vulkan);
   GpuContext(const GpuContext&) = delete;
   GpuContext& operator=(const GpuContext&) = delete;
   ~GpuContext();
 
+  const InstanceFunctions& instance() const { return functions_; }
   const Vulkan& vulkan() const { return vulkan_; }
   const Adapter& adapter() const { return adapter_; }
   Pipelines& pipelines() { return *pipelines_; }
@@ -29,7 +30,11 @@ class GpuContext {
   Transfers transfers() const { return {uploads_, readbacks_}; }
 
  private:
-  std::unique_ptr<Instance> instance_;
+  GpuContext() = default;
+  Status start(VkQueue queue, std::function<void(bool)> lock);
+
+  std::unique_ptr<Instance> own_instance_;  ///< Null if the instance and the device are the caller's.
+  InstanceFunctions functions_;
   Adapter adapter_;
   Vulkan vulkan_;
   std::unique_ptr<Pipelines> pipelines_;

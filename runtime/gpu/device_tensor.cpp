@@ -38,9 +38,8 @@ Result<Download> start_download(const DeviceTensor& tensor) {
   if (!tensor) return no_tensor();
   GpuContext& context = *GpuContext::of(tensor.device());
   const TensorStorage& storage = *DeviceTensorAccess::storage(tensor);
-  VKC_TRY(storage.check_readable());
   if (storage.holds() == Holds::image_input)
-    return unsupported("an uploaded image stays in the format that it came in, and cannot be read back");
+    return unsupported("an image input stays in the format that it came in, and cannot be read back");
   VKC_TRY(check_copy_usage(storage.range(), VK_BUFFER_USAGE_TRANSFER_SRC_BIT, "a readback"));
   VKC_ASSIGN(const std::shared_ptr<Buffer> staging, storage.borrow_staging(context));
   VKC_ASSIGN(const Ticket ticket, context.queue().submit([&](VkCommandBuffer commands) {
@@ -59,27 +58,14 @@ Result<DeviceTensor> allocate(const Device& device, Holds holds, DType dtype, Sh
   VKC_TRY(check_dims(to_dims(shape)));
   VKC_ASSIGN(Buffer buffer, Buffer::create(*GpuContext::of(device), storage_bytes(holds, dtype, shape),
                                            Buffer::Access::device_only));
-  const BufferRange range = buffer.range();
   return DeviceTensorAccess::create(device, dtype, std::move(shape),
-                                    std::make_unique<TensorStorage>(holds, range, std::move(buffer)));
+                                    std::make_unique<TensorStorage>(holds, std::move(buffer)));
 }
 
 Result<DeviceTensor> allocate_zeros(const Device& device, Holds holds, DType dtype, Shape shape) {
   VKC_ASSIGN(DeviceTensor tensor, allocate(device, holds, dtype, std::move(shape)));
-  const BufferRange& range = DeviceTensorAccess::storage(tensor)->range();
-  const bool has_header = holds == Holds::rgba_input || holds == Holds::image_input;
-  const Vulkan& vulkan = GpuContext::of(device)->vulkan();
-  VKC_TRY(GpuContext::of(device)->queue().submit([&](VkCommandBuffer commands) {
-    vulkan.vkCmdFillBuffer(commands, range.buffer, has_header ? image_header_bytes : 0, VK_WHOLE_SIZE, 0);
-    if (has_header) record_rgba_header(vulkan, commands, range, tensor.shape()[1]);
-    record_barrier(vulkan, commands, by_copies, by_anything);
-  }));
+  VKC_TRY(DeviceTensorAccess::clear(tensor));
   return tensor;
-}
-
-Holds holds_for_image_output(DType dtype, const Shape& shape) {
-  if (dtype == f32) return Holds::words;
-  return dtype == u8 && shape.size() == 3 ? Holds::rgba_input : Holds::pixels;
 }
 
 /// Copies the start of `staging` to `range`, which is in `target`.
@@ -132,6 +118,19 @@ DeviceTensor DeviceTensorAccess::create(const Device& device, DType dtype, Shape
   tensor.state_ = std::make_shared<DeviceTensor::State>(
       DeviceTensor::State{device, dtype, std::move(shape), {storage.release(), retire}});
   return tensor;
+}
+
+Status DeviceTensorAccess::clear(const DeviceTensor& tensor) {
+  const BufferRange& range = storage(tensor)->range();
+  const BufferRange elements = storage(tensor)->elements();
+  GpuContext& context = *GpuContext::of(tensor.device());
+  VKC_TRY(context.queue().submit([&](VkCommandBuffer commands) {
+    context.vulkan().vkCmdFillBuffer(commands, range.buffer, elements.offset, VK_WHOLE_SIZE, 0);
+    if (elements.offset != 0)
+      record_header(context.vulkan(), commands, rgba_header(tensor.shape()[1]), range);
+    record_barrier(context.vulkan(), commands, by_copies, by_anything);
+  }));
+  return {};
 }
 
 Result<DeviceTensor> DeviceTensorAccess::for_input(const Device& device, const HostTensor& port) {

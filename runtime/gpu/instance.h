@@ -1,24 +1,13 @@
-// The Vulkan instance, and what it tells of the devices.
+// The Vulkan instance and device that vkc makes when the caller has none.
 #pragma once
 
-#include "gpu/vulkan_support.h"
-#include "plan/device_traits.h"
-#include "vkc/device.h"
+#include "gpu/adapter.h"
 
 namespace vkc {
 
-/// A device with Vulkan 1.1 and a compute queue.
-struct Adapter {
-  VkPhysicalDevice handle = VK_NULL_HANDLE;
-  DeviceInfo info;
-  DeviceTraits traits;
-  VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
-  VkPhysicalDeviceMemoryProperties memory = {};
-  std::uint32_t queue_family = 0;
-  std::uint32_t timestamp_bits = 0;  ///< 0 if it cannot time its work.
-  double nanoseconds_per_tick = 0;
-  std::int64_t storage_alignment = 0, uniform_alignment = 0;  ///< Of offsets in buffers.
-  bool is_portability_subset = false;
+/// What vkc's own tools may ask of a device.
+struct DeviceExtras {
+  bool pipeline_statistics = false;  ///< VK_KHR_pipeline_executable_properties.
 };
 
 class Instance {
@@ -32,15 +21,20 @@ class Instance {
   ~Instance();
 
   const std::vector<Adapter>& adapters() const { return adapters_; }
-  /// With one compute queue and no optional feature. The caller destroys it.
-  Result<Vulkan> create_device(const Adapter& adapter) const;
+  const InstanceFunctions& functions() const { return vulkan_; }
+  /// With one compute queue and the adapter's features. The caller destroys it.
+  Result<VkDevice> create_device(const Adapter& adapter, const DeviceExtras& extras) const;
 
  private:
   explicit Instance(MessageHandler handler) : on_message_(std::move(handler)) {}
   Status open();
+  Status create_handle();
+  Status watch_validation();
 
   MessageHandler on_message_;
+  Loader loader_ = Loader::open();
   VkInstance handle_ = VK_NULL_HANDLE;
+  InstanceFunctions vulkan_;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
   std::vector<Adapter> adapters_;
 };

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "vkc/vulkan.h"
-
 namespace vkc {
 namespace {
 
@@ -71,9 +69,9 @@ Status Queue::run_and_wait(Recorder record) {
 Result<Queue::Slot*> Queue::free_slot() {
   while (done_ < submitted_ && is_done(done_ + 1)) continue;
   if (submitted_ - done_ == most_in_flight) VKC_TRY(wait(done_ + 1));
+  VKC_TRY(check(failure_, "submit work"));
   Slot& slot = *std::find_if(slots_.begin(), slots_.end(), [&](const Slot& s) { return s.ticket <= done_; });
   const std::lock_guard lock(slot.fence_use);
-  VKC_TRY(finish(slot));
   slot.ticket = 0;
   VKC_TRY(check(vulkan_.vkResetFences(vulkan_.device, 1, slot.fence.address()), "reset a fence"));
   return &slot;
@@ -137,7 +135,7 @@ Status Queue::finish(const Slot& slot) const {
                "finish its work");
 }
 
-/// A fence covers all that was submitted before it too.
+/// A fence covers all that was submitted before it, and the fences of that work too.
 void Queue::note_done(Ticket ticket) {
   Ticket known = done_;
   while (known < ticket && !done_.compare_exchange_weak(known, ticket)) continue;

@@ -12,13 +12,12 @@
 #include <vector>
 
 #include "gpu/vulkan_support.h"
+#include "vkc/vulkan.h"
 
 namespace vkc {
 
 /// Numbers the submissions from 1. Ticket 0 is always done.
 using Ticket = std::uint64_t;
-
-struct VulkanSync;
 
 class Queue {
  public:

@@ -19,7 +19,7 @@ Status TensorStorage::check_input(const TensorInfo& input) const {
   }
   if (!input.is_image && holds_ != Holds::words)
     return invalid("expected a tensor, found an image; give the model an image input");
-  return check_readable();
+  return {};
 }
 
 Status TensorStorage::check_output(const TensorInfo& output) const {
@@ -68,10 +68,16 @@ int64_t storage_bytes(TensorStorage::Holds holds, DType dtype, const Shape& shap
   return image_input_bytes(shape[1], shape[0]);
 }
 
-void record_rgba_header(const Vulkan& vulkan, VkCommandBuffer commands, const BufferRange& range,
-                        int64_t width) {
+TensorStorage::Holds holds_for_image_output(DType dtype, const Shape& shape) {
+  using enum TensorStorage::Holds;
+  if (dtype == f32) return words;
+  return dtype == u8 && shape.size() == 3 ? rgba_input : pixels;
+}
+
+void record_header(const Vulkan& vulkan, VkCommandBuffer commands, const ImageHeader& header,
+                   const BufferRange& range) {
   using Words = std::array<uint32_t, sizeof(ImageHeader) / word_bytes>;
-  record_write(vulkan, commands, std::bit_cast<Words>(rgba_header(width)), range);
+  record_write(vulkan, commands, std::bit_cast<Words>(header), range);
 }
 
 }  // namespace vkc

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gpu/memory.h"
+#include "image/image_port.h"
 #include "vkc/device_tensor.h"
-#include "vkc/dim.h"
 
 namespace vkc {
 
@@ -18,9 +18,8 @@ class TensorStorage {
     image_input,  ///< An image input, in whatever format its header says.
   };
 
-  /// `owned` is the buffer of `range`, unless that is the caller's.
-  TensorStorage(Holds holds, const BufferRange& range, Buffer owned = {})
-      : holds_(holds), owned_(std::move(owned)), range_(range) {}
+  TensorStorage(Holds holds, const BufferRange& callers) : holds_(holds), range_(callers) {}
+  TensorStorage(Holds holds, Buffer own) : holds_(holds), owned_(std::move(own)), range_(owned_.range()) {}
   virtual ~TensorStorage() = default;
 
   Holds holds() const { return holds_; }
@@ -33,8 +32,6 @@ class TensorStorage {
   /// after writing it. Each brings its own barriers, and allocates nothing.
   virtual void record_before_read(VkCommandBuffer /*commands*/) const {}
   virtual void record_after_write(VkCommandBuffer /*commands*/) const {}
-  /// Whether each of those is possible.
-  virtual Status check_readable() const { return {}; }
   virtual Status check_writable() const { return {}; }
 
   /// Each also refuses a tensor where an image is expected, and the other way round.
@@ -43,6 +40,11 @@ class TensorStorage {
 
   /// A mapped buffer of the range's size that neither the GPU nor anyone else is using.
   Result<std::shared_ptr<Buffer>> borrow_staging(GpuContext& context) const;
+
+ protected:
+  static Status only_an_input() {
+    return invalid("this image was wrapped as an input; use wrap_image_output to write one");
+  }
 
  private:
   bool has_header() const { return holds_ == Holds::rgba_input || holds_ == Holds::image_input; }
@@ -58,14 +60,17 @@ class TensorStorage {
 Result<std::pair<DType, Shape>> image_type(PixelFormat format, std::int64_t width, std::int64_t height);
 /// The bytes of storage for a tensor of this type.
 std::int64_t storage_bytes(TensorStorage::Holds holds, DType dtype, const Shape& shape);
-/// Makes `range` an image input of dense rgba8 rows. Records no barrier.
-void record_rgba_header(const Vulkan& vulkan, VkCommandBuffer commands, const BufferRange& range,
-                        std::int64_t width);
+TensorStorage::Holds holds_for_image_output(DType dtype, const Shape& shape);
+/// Writes the header of the image input in `range`. Records no barrier.
+void record_header(const Vulkan& vulkan, VkCommandBuffer commands, const ImageHeader& header,
+                   const BufferRange& range);
 
 struct DeviceTensorAccess {
   /// The storage is retired to the device's queue when its last handle goes.
   static DeviceTensor create(const Device& device, DType dtype, Shape shape,
                              std::unique_ptr<TensorStorage> storage);
+  /// Fills a new tensor that owns its buffer with zeros, as dense rgba8 rows if it has a header.
+  static Status clear(const DeviceTensor& tensor);
   /// With memory of its own, full of zeros, that fits this port of a plan.
   static Result<DeviceTensor> for_input(const Device& device, const HostTensor& port);
   static Result<DeviceTensor> for_output(const Device& device, const HostTensor& port);

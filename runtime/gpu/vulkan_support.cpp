@@ -52,6 +52,49 @@ Status record_commands(const Vulkan& vulkan, VkCommandBuffer commands, VkCommand
   return check(vulkan.vkEndCommandBuffer(commands), "record commands");
 }
 
+Result<KernelLayout> KernelLayout::create(const Vulkan& vulkan,
+                                          std::span<const VkDescriptorSetLayoutBinding> bindings,
+                                          std::uint32_t push_bytes) {
+  KernelLayout layout;
+  VKC_ASSIGN(layout.set,
+             vulkan.create(vulkan.vkCreateDescriptorSetLayout, vulkan.vkDestroyDescriptorSetLayout,
+                           {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                            .bindingCount = static_cast<std::uint32_t>(bindings.size()),
+                            .pBindings = bindings.data()},
+                           "create a descriptor layout"));
+  const VkPushConstantRange push = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT, .size = push_bytes};
+  VKC_ASSIGN(layout.pipeline, vulkan.create(vulkan.vkCreatePipelineLayout, vulkan.vkDestroyPipelineLayout,
+                                            {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                             .setLayoutCount = 1,
+                                             .pSetLayouts = layout.set.address(),
+                                             .pushConstantRangeCount = push_bytes > 0 ? 1U : 0U,
+                                             .pPushConstantRanges = &push},
+                                            "create a pipeline layout"));
+  return layout;
+}
+
+Result<Owned<VkPipeline>> create_compute_pipeline(const Vulkan& vulkan, std::span<const std::uint32_t> spirv,
+                                                  VkPipelineLayout layout, std::string_view name,
+                                                  VkPipelineCache cache) {
+  const std::string action = fmt::format("build the {} kernel", name);
+  VKC_ASSIGN(const auto shader, vulkan.create(vulkan.vkCreateShaderModule, vulkan.vkDestroyShaderModule,
+                                              {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                               .codeSize = spirv.size_bytes(),
+                                               .pCode = spirv.data()},
+                                              action));
+  const VkComputePipelineCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = *shader,
+                .pName = "main"},
+      .layout = layout};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  VKC_TRY(check(vulkan.vkCreateComputePipelines(vulkan.device, cache, 1, &info, nullptr, &pipeline), action));
+  return Owned<VkPipeline>(vulkan.device, pipeline, vulkan.vkDestroyPipeline);
+}
+
 Result<Owned<VkDescriptorPool>> create_descriptor_pool(const Vulkan& vulkan, std::size_t sets,
                                                        std::span<const VkDescriptorType> types) {
   std::map<VkDescriptorType, std::uint32_t> counts;

@@ -1,13 +1,12 @@
 // Vulkan results as a Status, and Vulkan handles with owners.
 #pragma once
 
-#include <volk.h>
-
 #include <concepts>
 #include <span>
 #include <utility>
 
 #include "core/errors.h"
+#include "gpu/loader.h"
 
 namespace vkc {
 
@@ -48,9 +47,7 @@ class Owned {
 };
 
 /// A device and its functions.
-struct Vulkan : VolkDeviceTable {
-  VkDevice device = VK_NULL_HANDLE;
-
+struct Vulkan : DeviceFunctions {
   template <class Handle, class Info>
   Result<Owned<Handle>> create(VkResult(VKAPI_PTR* make)(VkDevice, const Info*, const VkAllocationCallbacks*,
                                                          Handle*),
@@ -86,6 +83,20 @@ Result<VkCommandBuffer> allocate_commands(const Vulkan& vulkan, VkCommandPool po
 /// Begins, records and ends.
 Status record_commands(const Vulkan& vulkan, VkCommandBuffer commands, VkCommandBufferUsageFlags flags,
                        Recorder record);
+
+struct KernelLayout {
+  static Result<KernelLayout> create(const Vulkan& vulkan,
+                                     std::span<const VkDescriptorSetLayoutBinding> bindings,
+                                     std::uint32_t push_bytes);
+
+  Owned<VkDescriptorSetLayout> set;
+  Owned<VkPipelineLayout> pipeline;
+};
+
+/// It can be dispatched from any base.
+Result<Owned<VkPipeline>> create_compute_pipeline(const Vulkan& vulkan, std::span<const std::uint32_t> spirv,
+                                                  VkPipelineLayout layout, std::string_view name,
+                                                  VkPipelineCache cache = VK_NULL_HANDLE);
 
 /// With room for `sets` sets, and a descriptor for each item of `types`.
 Result<Owned<VkDescriptorPool>> create_descriptor_pool(const Vulkan& vulkan, std::size_t sets,

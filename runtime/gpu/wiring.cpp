@@ -87,13 +87,13 @@ class Router {
   }
 
   bool can_bind(const BufferRange& range, ResourceId resource) const {
-    const Adapter& adapter = executable_.context().adapter();
-    const auto allows = [&](VkBufferUsageFlags usage, int64_t alignment) {
-      return (range.usage & usage) != 0 && range.offset % alignment == 0;
+    const VkPhysicalDeviceLimits& limits = executable_.context().adapter().properties.limits;
+    const auto allows = [&](VkBufferUsageFlags usage, VkDeviceSize alignment) {
+      return (range.usage & usage) != 0 && range.info().offset % alignment == 0;
     };
-    return allows(VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, adapter.storage_alignment) &&
+    return allows(VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, limits.minStorageBufferOffsetAlignment) &&
            (!bound_as_uniform_.contains(resource) ||
-            allows(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, adapter.uniform_alignment));
+            allows(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, limits.minUniformBufferOffsetAlignment));
   }
 
   bool move_if_possible(const Port& port) {
