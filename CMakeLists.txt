@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(vkc VERSION 0.1.0 LANGUAGES C CXX)
 
 option(VKC_BUILD_TOOLS "Build the ONNX importer and the vkc command" ${PROJECT_IS_TOP_LEVEL})
-option(VKC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(VKC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VKC_BUILD_BENCHMARKS "Build the benchmarks' programs" ${VKC_BUILD_TESTS})
 option(VKC_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -46,5 +47,8 @@ endif()
 if(VKC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(VKC_BUILD_BENCHMARKS)
   add_subdirectory(bench)
 endif()

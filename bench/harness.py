@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -72,9 +73,9 @@ class Bench:
 
     @cached_property
     def device(self) -> dict[str, str]:
-        """The name, driver and kind of the one that vkc chooses. Every peer must use it too."""
+        """The one that vkc chooses, which every peer must use too, and the count of all."""
         with Worker([self.build / "vkc_bench_worker"]) as worker:
-            return {key: worker.facts[key] for key in ("name", "driver", "kind")}
+            return {key: worker.facts[key] for key in ("name", "driver", "kind", "count")}
 
     @property
     def timing_jobs(self) -> int:
@@ -143,3 +144,34 @@ def rounded(value: float) -> str:
 
 def verdict(met: bool) -> str:
     return "met" if met else "**MISSED**"
+
+
+@dataclass
+class Target:
+    """A figure, and what it should be if anything is asked of it."""
+
+    measure: str
+    found: float | None
+    target: str = ""
+    met: bool = True
+
+    @staticmethod
+    def at_least(measure: str, found: float | None, least: float) -> "Target":
+        return Target(measure, found, f"at least {least}", found is not None and found >= least)
+
+    @staticmethod
+    def at_most(measure: str, found: float, most: float) -> "Target":
+        return Target(measure, found, f"at most {most}", found <= most)
+
+
+def targets_table(targets: Iterable[Target]) -> str:
+    rows = [
+        [
+            each.measure,
+            "-" if each.found is None else f"{each.found:.4g}",
+            each.target,
+            each.target and verdict(each.met),
+        ]
+        for each in targets
+    ]
+    return markdown(["measure", "found", "target", ""], rows)

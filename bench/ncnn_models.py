@@ -37,7 +37,9 @@ class NcnnModel:
     def settings(self, precision: str) -> Path:
         if self.failure:
             raise BenchError(self.failure)
-        digest = hashlib.sha256(json.dumps([self.bench.device, precision]).encode())
+        digest = hashlib.sha256(
+            json.dumps([self.bench.device["name"], self.bench.device["driver"], precision]).encode()
+        )
         digest.update((self.folder / ncnn_conversion.PARAM).read_bytes())
         return self.bench.cache / "ncnn-settings" / f"{digest.hexdigest()[:16]}.json"
 

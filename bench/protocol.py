@@ -2,8 +2,9 @@
 
 A worker is given --model, --output, --precision and --device. It runs the model once, writes
 OUTPUT/output_K.bin, and prints "key value" lines up to an empty one. For each line "MILLISECONDS" that it
-reads, it then runs for that long, at least once, and prints the median time of a run. If it cannot, it exits
-with the reason on the last line of standard error.
+reads, it then runs for that long, at least once, and prints the median time of a run; vkc's own workers
+also answer "MILLISECONDS gpu" from the GPU's timestamps. A worker that fails exits with the reason on the
+last line of standard error.
 """
 
 import argparse
@@ -86,5 +87,5 @@ def serve(load: Callable[[argparse.Namespace], Peer], args: argparse.Namespace) 
         print("".join(f"{key} {value}\n" for key, value in peer.facts.items()), file=answers, flush=True)
         for request in sys.stdin:
             print(median_ms(peer.run, float(request)), file=answers, flush=True)
-    except BenchError as error:
+    except (BenchError, ImportError) as error:
         sys.exit(f"\n{error}")

@@ -1,10 +1,17 @@
-// What the benchmark's programs share: their arguments, and giving up.
+// What the benchmark's programs share: their arguments, giving up, and the workers' side of protocol.py.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "gpu/tuning.h"
 #include "vkc/model.h"
@@ -24,6 +31,15 @@ template <class T>
 T must(Result<T> result) {
   must(result.status());
   return *std::move(result);
+}
+
+inline Shape fixed_shape(const TensorType& type) {
+  Shape shape;
+  for (const Dim& dim : type.dims) {
+    if (!dim.is_static()) fail("the model has a symbolic input shape");
+    shape.push_back(dim.value());
+  }
+  return shape;
 }
 
 /// Pairs of "--name value". The Python commands write them, and have checked them.
@@ -53,5 +69,29 @@ class Arguments {
  private:
   std::map<std::string, std::string> values_;
 };
+
+using Clock = std::chrono::steady_clock;
+
+inline double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+inline void tell(std::string_view key, const auto& value) { fmt::print("{} {}\n", key, value); }
+
+/// Ends the facts, and answers requests until standard input ends. `time_one_run` is told whose clock counts.
+inline void answer_requests(const std::function<double(bool on_gpu)>& time_one_run) {
+  fmt::print("\n");
+  std::array<char, 64> line = {};
+  while (std::fflush(stdout) == 0 && std::fgets(line.data(), line.size(), stdin) != nullptr) {
+    char* rest = nullptr;
+    const double duration_ms = std::strtod(line.data(), &rest);
+    std::vector<double> times;
+    for (const auto start = Clock::now(); times.empty() || milliseconds_since(start) < duration_ms;) {
+      times.push_back(time_one_run(std::string_view(rest).starts_with(" gpu")));
+    }
+    std::sort(times.begin(), times.end());
+    fmt::print("{}\n", (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2);
+  }
+}
 
 }  // namespace vkc::bench

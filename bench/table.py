@@ -8,6 +8,7 @@ from pathlib import Path
 
 import harness
 import ncnn_models
+import peaks
 import protocol
 import table_report
 import workloads
@@ -17,7 +18,8 @@ from protocol import BenchError
 from table_report import Entry, Row
 from workers import Worker, interleaved_medians
 
-PEERS = ("ncnn",)
+PEERS = ("ncnn", "mnn", "iree", "webgpu", "cpu")
+TAKE_ANY_DEVICE = ("mnn", "webgpu")
 
 
 class Model:
@@ -37,7 +39,13 @@ class Model:
 def start(bench: Bench, model: Model, precision: str, runtime: str) -> Worker:
     if model.ncnn and runtime == "ncnn":
         return model.ncnn.start(precision, bench.args.search_seconds)
-    return bench.vkc(model.folder, precision)
+    if runtime == "vkc":
+        return bench.vkc(model.folder, precision)
+    if runtime in TAKE_ANY_DEVICE and bench.device["count"] != "1":
+        raise BenchError("it cannot be told which device to use; leave it only one with VK_DRIVER_FILES")
+    if runtime in ("webgpu", "cpu"):
+        return bench.peer("peer_onnxruntime.py", model.folder, precision, "--provider", runtime)
+    return bench.peer(f"peer_{runtime}.py", model.folder, precision)
 
 
 def start_checked(bench: Bench, job: tuple[Model, str, str]) -> tuple[Entry, Worker | None]:
@@ -109,20 +117,28 @@ def run(bench: Bench) -> tuple[dict[str, object], bool]:
     for first in range(0, len(cases), jobs):
         rows += measure(bench, cases[first : first + jobs], jobs)
     targets = table_report.targets(rows, device, bench.args.defaults)
-    print(table_report.markdown(rows, targets, device, bench.args))
+    limits = peaks.measure(bench)
+    print(table_report.markdown(rows, targets, limits, device, bench.args))
     figures: dict[str, object] = {
         "device": device,
         "defaults": bench.args.defaults,
         "rounds": bench.args.rounds,
     }
-    figures |= {"rows": [asdict(row) for row in rows], "targets": [asdict(target) for target in targets]}
+    figures["rows"] = [asdict(row) | {"share_of_limit": row.share_of(limits)} for row in rows]
+    figures |= {"peaks": limits, "targets": [asdict(target) for target in targets]}
     return figures, all(target.met for target in targets)
 
 
 if __name__ == "__main__":
     parser = harness.common_arguments(__doc__)
     harness.add_timing_arguments(parser)
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="default: all")
+    parser.add_argument(
+        "--peers",
+        nargs="*",
+        choices=PEERS,
+        default=PEERS,
+        help="default: all; webgpu and cpu are onnxruntime's",
+    )
     parser.add_argument(
         "--search-seconds",
         type=float,

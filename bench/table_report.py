@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import harness
-from harness import rounded
+from harness import Target, rounded
 
 
 @dataclass
@@ -33,13 +33,11 @@ class Row:
         ours, theirs = self.runtimes["vkc"].ms, self.runtimes[peer].ms
         return theirs / ours if ours and theirs else None
 
-
-@dataclass
-class Target:
-    measure: str
-    found: float | None
-    target: str
-    met: bool
+    def share_of(self, peaks: dict[str, float]) -> float | None:
+        """The least time that the driver's multiply-adds or its memory allow, over vkc's time."""
+        least_ms = max(self.flops / peaks[self.precision], self.least_bytes / peaks["copy"]) / 1e6
+        ms = self.runtimes["vkc"].ms
+        return least_ms / ms if ms else None
 
 
 def mean_ratio(rows: list[Row], peer: str) -> float | None:
@@ -51,10 +49,6 @@ def by_precision(rows: list[Row]) -> dict[str, list[Row]]:
     return {row.precision: [other for other in rows if other.precision == row.precision] for row in rows}
 
 
-def at_least(measure: str, found: float | None, least: float) -> Target:
-    return Target(measure, found, f"at least {least}", found is not None and found >= least)
-
-
 def targets(rows: list[Row], device: dict[str, str], defaults: str | None) -> list[Target]:
     software = device["kind"] == "software"
     failed = sum(row.runtimes["vkc"].ms is None for row in rows)
@@ -63,11 +57,18 @@ def targets(rows: list[Row], device: dict[str, str], defaults: str | None) -> li
         if "ncnn" in group[0].runtimes:
             least = 1.0 if defaults else 2.0 if software else 1.5
             found.append(
-                at_least(f"ncnn ÷ vkc in {precision}, geometric mean", mean_ratio(group, "ncnn"), least)
+                Target.at_least(
+                    f"ncnn ÷ vkc in {precision}, geometric mean", mean_ratio(group, "ncnn"), least
+                )
             )
             if software and not defaults:
                 worst = min((ratio for row in group if (ratio := row.ratio("ncnn"))), default=None)
-                found.append(at_least(f"ncnn ÷ vkc in {precision}, worst model", worst, 1.0))
+                found.append(Target.at_least(f"ncnn ÷ vkc in {precision}, worst model", worst, 1.0))
+        for peer in group[0].runtimes:
+            if peer not in ("vkc", "ncnn", "cpu") and (mean := mean_ratio(group, peer)):
+                found.append(
+                    Target(f"{peer} ÷ vkc in {precision}, geometric mean", mean, "above 1.0", mean > 1)
+                )
     return found
 
 
@@ -83,16 +84,23 @@ def time_cell(row: Row, runtime: str) -> str:
     return rounded(ms) + (f" ({ratio:.2f}×)" if ratio and runtime != "vkc" else "")
 
 
-def times_table(rows: list[Row]) -> str:
-    runtimes = list(rows[0].runtimes)
+def times_table(rows: list[Row], peaks: dict[str, float]) -> str:
+    """A peer that runs nothing gets no column."""
+    peers = [peer for peer in list(rows[0].runtimes)[1:] if any(row.runtimes[peer].ms for row in rows)]
     lines: list[list[str]] = []
     for precision, group in by_precision(rows).items():
-        lines += [[row.model, precision, *(time_cell(row, runtime) for runtime in runtimes)] for row in group]
-        means = [mean_ratio(group, peer) for peer in runtimes[1:]]
-        lines.append(
-            ["**geometric mean**", precision, "", *(f"**{mean:.2f}×**" if mean else "-" for mean in means)]
-        )
-    return harness.markdown(["model", "precision", *runtimes], lines)
+        for row in group:
+            share = row.share_of(peaks)
+            ours = [time_cell(row, "vkc"), f"{share:.0%}" if share else "-"]
+            lines.append([row.model, precision, *ours, *(time_cell(row, peer) for peer in peers)])
+        means = [f"**{mean:.2f}×**" if (mean := mean_ratio(group, peer)) else "-" for peer in peers]
+        lines.append(["**geometric mean**", precision, "", "", *means])
+    return harness.markdown(["model", "precision", "vkc", "of the limit", *peers], lines)
+
+
+def peaks_line(peaks: dict[str, float]) -> str:
+    arithmetic = [f"{rounded(peak)} GFLOP/s in {name}" for name, peak in peaks.items() if name != "copy"]
+    return f"The driver's peaks: {', '.join(arithmetic)}, and {rounded(peaks['copy'])} GB/s in a copy.\n"
 
 
 def remarks(rows: list[Row]) -> str:
@@ -108,30 +116,29 @@ def remarks(rows: list[Row]) -> str:
         for change in changes:
             cases["ncnn's form of", change].append(model)
     return "".join(
-        f"- {subject} {', '.join(models)}: {text}\n" for (subject, text), models in sorted(cases.items())
+        f"- {subject} {', '.join(models) if len(models) < len(rows) else 'any model'}: {text}\n"
+        for (subject, text), models in sorted(cases.items())
     )
 
 
-def markdown(rows: list[Row], found: list[Target], device: dict[str, str], args: argparse.Namespace) -> str:
+def markdown(
+    rows: list[Row],
+    found: list[Target],
+    peaks: dict[str, float],
+    device: dict[str, str],
+    args: argparse.Namespace,
+) -> str:
     versions = {
         f"{name} {entry.version}" for row in rows for name, entry in row.runtimes.items() if entry.version
     }
     heading = [f"{device['name']}, {device['driver']}", *sorted(versions)]
     heading += [f"vkc with the {args.defaults} defaults"] if args.defaults else []
-    target_lines = [
-        [
-            target.measure,
-            "-" if target.found is None else f"{target.found:.3g}",
-            target.target,
-            harness.verdict(target.met),
-        ]
-        for target in found
-    ]
     return "\n".join(
         [
             f"{'; '.join(heading)}. Medians of {args.rounds} turns in ms, and each peer's time ÷ vkc's.\n",
-            times_table(rows),
-            harness.markdown(["measure", "found", "target", ""], target_lines),
+            times_table(rows, peaks),
+            peaks_line(peaks),
+            harness.targets_table(found),
             remarks(rows),
         ]
     )

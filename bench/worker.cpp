@@ -1,7 +1,6 @@
 // vkc's worker, as protocol.py describes. Without --model it only describes the device.
-#include <algorithm>
-#include <chrono>
 #include <fstream>
+#include <numeric>
 
 #include "model/vulkan_session.h"
 #include "session/engine.h"
@@ -11,25 +10,13 @@ namespace vkc::bench {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
-
-double milliseconds_since(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
-
-void tell(const char* key, const std::string& value) { std::printf("%s %s\n", key, value.c_str()); }
 
 fs::path numbered(const fs::path& folder, const std::string& role, std::size_t position) {
   return folder / (role + "_" + std::to_string(position) + ".bin");
 }
 
 Tensor read_tensor(const fs::path& path, const TensorType& type) {
-  Shape shape;
-  for (const Dim& dim : type.dims) {
-    if (!dim.is_static()) fail("the model has a symbolic input shape");
-    shape.push_back(dim.value());
-  }
-  Tensor tensor = must(Tensor::zeros(type.dtype, shape));
+  Tensor tensor = must(Tensor::zeros(type.dtype, fixed_shape(type)));
   const std::span<std::byte> bytes = tensor.mutable_bytes();
   if (!std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
     fail("cannot read " + path.string());
@@ -65,24 +52,22 @@ class Runner {
     return outputs;
   }
 
-  double median_ms(double duration_ms) {
-    std::vector<double> times;
-    for (const auto first = Clock::now(); times.empty() || milliseconds_since(first) < duration_ms;) {
-      const auto start = Clock::now();
-      run();
-      times.push_back(milliseconds_since(start));
-    }
-    std::sort(times.begin(), times.end());
-    return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  double host_ms() {
+    const auto start = Clock::now();
+    run();
+    return milliseconds_since(start);
+  }
+
+  double gpu_ms() const {
+    const std::vector<double> times = must(SessionAccess::engine(session_).profile());
+    return std::accumulate(times.begin(), times.end(), 0.0);
   }
 
   void describe_plan() const {
     const Plan& plan = *SessionAccess::engine(session_).plan();
-    tell("dispatches", std::to_string(plan.dispatches.size()));
-    tell("arena_bytes", std::to_string(plan.arena_bytes + plan.image_bytes));
-    tell("peak_live_bytes", std::to_string(plan.peak_live_bytes));
-    tell("device_bytes",
-         std::to_string(plan.arena_bytes + plan.image_bytes + plan.constant_bytes + plan.host_bytes));
+    tell("arena_bytes", plan.arena_bytes + plan.image_bytes);
+    tell("peak_live_bytes", plan.peak_live_bytes);
+    tell("working_bytes", plan.arena_bytes + plan.image_bytes + plan.host_bytes);
   }
 
  private:
@@ -96,17 +81,13 @@ void serve(const Device& device, const Arguments& arguments) {
   Runner runner(device, arguments);
   {
     const std::vector<Tensor> outputs = runner.run();
-    tell("load_ms", std::to_string(milliseconds_since(start)));
+    tell("load_ms", milliseconds_since(start));
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       write_tensor(numbered(arguments["--output"], "output", i), outputs[i]);
     }
   }
   runner.describe_plan();
-  std::puts("");
-  char request[64];
-  while (std::fflush(stdout) == 0 && std::fgets(request, sizeof request, stdin) != nullptr) {
-    std::printf("%f\n", runner.median_ms(std::strtod(request, nullptr)));
-  }
+  answer_requests([&](bool on_gpu) { return on_gpu ? runner.gpu_ms() : runner.host_ms(); });
 }
 
 }  // namespace
@@ -117,11 +98,12 @@ int main(int argc, char** argv) {
   const Arguments arguments(argc, argv);
   const auto start = Clock::now();
   const vkc::Device device = must(vkc::Device::create());
-  tell("device_ms", std::to_string(milliseconds_since(start)));
+  tell("device_ms", milliseconds_since(start));
   tell("name", device.info().name);
   tell("driver", device.info().driver);
   tell("kind", device.info().kind);
   if (arguments["--model"].empty()) {
+    tell("count", must(vkc::Device::list()).size());
     std::puts("");
   } else {
     serve(device, arguments);

@@ -93,6 +93,9 @@ class Worker:
     def host_ms(self) -> float:
         return self.ask(str(TURN_MS))
 
+    def gpu_ms(self) -> float:
+        return self.ask(f"{TURN_MS} gpu")
+
 
 def interleaved_medians(turns: Sequence[Callable[[], float]], rounds: int) -> list[float]:
     """Takes turns, so that a change in the machine's load falls on all alike. Each has run once already."""
