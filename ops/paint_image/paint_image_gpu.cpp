@@ -9,6 +9,9 @@ namespace {
 
 using Format = PaintImage::Format;
 
+/// Four pixels to an invocation, and for each a loop over lanes that a driver may leave rolled.
+constexpr int64_t loops_per_slice = 24;
+
 template <class Launch>
 void bind_inputs(GpuCall& call, const PaintImage& op, Launch& launch) {
   PlanBuilder& plan = call.plan;
@@ -53,7 +56,8 @@ void dispatch_painting(GpuCall& call, const PaintImage& op, Launch launch) {
   launch.constants.swaps_red_and_blue = op.swaps_red_and_blue;
   launch.constants.encodes_srgb = op.encodes_srgb;
   launch.push.canvas = canvas_of(op, source);
-  if (op.reading == PaintImage::Reading::highest) plan.need_loop_iterations(4 * 6 * (source.slices() + 2));
+  if (op.reading == PaintImage::Reading::highest)
+    plan.need_loop_iterations((source.slices() + 2) * loops_per_slice);
 
   const auto dispatch = [&](const View& result, int64_t first, int64_t count) {
     launch.bindings.result = result.resource;

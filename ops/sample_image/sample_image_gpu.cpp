@@ -35,7 +35,7 @@ int32_t choose_team(PlanBuilder& plan, const Shape& image, double radius, int64_
   const auto iterations = [&](int64_t team) { return rows * (div_up(columns, team) + 2) + 64; };
   const Tuning& tuning = plan.tuning();
   int32_t team = 1;
-  while (team < std::min(tuning.max_team, tuning.group_size) && team * 8 < columns &&
+  while (team < std::min(tuning.max_team, tuning.group_size) && team < columns / 8 &&
          pixels * team < tuning.busy_invocations) {
     team *= 2;
   }

@@ -2,6 +2,7 @@
 // invocation owns one pixel, or the four that share a word, so that no two write the same word.
 //
 // The includer declares the push constants `p`, with the members used here, and defines load_slice().
+#include "image/srgb.glsl"
 #include "reduce/ranking.glsl"
 
 layout(constant_id = 37) const int READING = 0;
@@ -105,11 +106,7 @@ vec4 values_as_colour(const uvec4 found) {
   const int channels = READING == HIGHEST ? 1 : p.canvas.channels;
   if (channels == 1) colour = colour.rrrr;
   if (channels < 4) colour.a = FORMAT == RGBA16F ? 1.0 : 255.0;
-  if (ENCODES_SRGB) {
-    const vec3 light = held_within(colour, 255.0).rgb / 255.0;
-    const vec3 curved = 1.055 * pow(max(light, 0.003), vec3(1.0 / 2.4)) - 0.055;
-    colour.rgb = 255.0 * mix(curved, 12.92 * light, lessThanEqual(light, vec3(0.0031308)));
-  }
+  if (ENCODES_SRGB) colour.rgb = 255.0 * linear_to_srgb(held_within(colour, 255.0).rgb / 255.0);
   return SWAPS_RED_AND_BLUE ? colour.bgra : colour;
 }
 

@@ -2,6 +2,7 @@
 // antialiased pixel covers very many, a team does and shares out the columns.
 //
 // The includer declares the push constants `p`, with the members used here, and defines store().
+#include "image/srgb.glsl"
 
 layout(constant_id = 41) const bool ANTIALIASES = false;
 layout(constant_id = 42) const bool DECODES_SRGB = false;
@@ -20,10 +21,7 @@ vec4 join(const vec4 a, const vec4 b) { return a + b; }
 
 vec4 load_light(const ivec2 at) {
   const vec4 pixel = load_pixel(p.image, at);
-  if (!DECODES_SRGB) return pixel;
-  const vec3 level = pixel.rgb / 255.0;
-  const vec3 light = mix(pow((level + 0.055) / 1.055, vec3(2.4)), level / 12.92, lessThanEqual(level, vec3(0.04045)));
-  return vec4(light * 255.0, pixel.a);
+  return DECODES_SRGB ? vec4(255.0 * srgb_to_linear(pixel.rgb / 255.0), pixel.a) : pixel;
 }
 
 // These read only the pixels from `first` to `last`.

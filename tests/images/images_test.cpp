@@ -2,6 +2,7 @@
 #include "lower/lower.h"
 #include "model/model_access.h"
 #include "passes/specialize.h"
+#include "vkc/stream.h"
 
 namespace vkc {
 namespace {
@@ -273,6 +274,28 @@ TEST_CASE("smoothing starts at the first frame, and takes what moves into view a
   frame({6, 3}, 0, {6, 3});
   frame({0, 0}, 0, {2, 1});
   frame({9, 9}, 1, {9, (9 + 0.25 * 6) / 1.75});
+}
+
+TEST_CASE("a stream smooths camera frames through its feedback") {
+  Builder builder;
+  const auto [matte, mapping] =
+      image_to_tensor(builder.image_input("photo"),
+                      {.width = 2, .height = 2, .channels = ColourChannels::grey, .scale = to_fractions});
+  builder.image_output("mask", mask_image({smooth_over_time(matte, "past", {.memory = 0.5})}, mapping));
+  Stream stream =
+      must(must(compile(builder)).create_stream(validated_device(), {.feedback = {{"past_next", "past"}}}));
+  const auto mask_after = [&](double level) {
+    const Tensor grey = tensor_of(u8, {3, 3}, Floats(9, level));
+    must(stream.submit(ImageView{{PixelFormat::r8, 3, 3}, grey.bytes()}));
+    must(stream.advance(Pace::frames_per_result(1)));
+    must(stream.scheduler().wait());
+    return to_doubles(must(stream.latest().value().read("mask")));
+  };
+  CHECK(mask_after(210) == Floats(9, 210));
+  CHECK(mask_after(0) == Floats(9, 70));
+  CHECK(mask_after(0) == Floats(9, 30));
+  stream.reset_feedback();
+  CHECK(mask_after(99) == Floats(9, 99));
 }
 
 TEST_CASE("a mistake in building names its fix") {

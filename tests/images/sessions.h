@@ -2,7 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include "blob/blob.h"
 #include "core/elements.h"
+#include "model/model_access.h"
 #include "session/engine.h"
 #include "support/compare.h"
 #include "support/example.h"
@@ -17,10 +19,15 @@ inline Tensor noise(const Shape& shape, const Fill& fill = {u8, 0, 255}) {
   return random_tensor(shape, fill, random);
 }
 
+inline Model through_blob(const Model& model) {
+  const auto blob = std::make_shared<std::vector<std::byte>>(must(write_blob(ModelAccess::graph(model))));
+  return ModelAccess::create(must(read_blob(*blob, blob)));
+}
+
 /// A model on both back ends. Whatever is read must be the same on both.
 class Sessions {
  public:
-  explicit Sessions(const Builder& builder) : Sessions(must(compile(builder))) {}
+  explicit Sessions(const Builder& builder) : Sessions(through_blob(must(compile(builder)))) {}
   explicit Sessions(const Model& model)
       : cpu(must(model.create_cpu_session())), gpu(must(model.create_session(validated_device()))) {}
 

@@ -1,6 +1,7 @@
 // Converts images for test_libraries.py, on both back ends. Each line of requests.txt is one conversion, as
 // NAME=NUMBER,NUMBER... words. Line K reads K.pixels, and writes float32 to K.cpu and K.vulkan.
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -30,7 +31,8 @@ class Request {
     std::istringstream words(line);
     for (std::string name, list; std::getline(words >> std::ws, name, '=') && words >> list;) {
       std::istringstream items(list);
-      for (std::string item; std::getline(items, item, ',');) values_[name].push_back(std::stod(item));
+      for (std::string item; std::getline(items, item, ',');)
+        values_[name].push_back(std::strtod(item.c_str(), nullptr));
     }
   }
 
@@ -91,7 +93,7 @@ void convert(Session session, const ImageView& image, const std::string& path) {
 
 }  // namespace
 
-int main() {
+int main() try {
   const auto stop = [](std::string_view message) {
     must(Status(StatusCode::internal, std::string(message)));
   };
@@ -108,4 +110,7 @@ int main() {
     convert(must(model.create_cpu_session()), image, stem + ".cpu");
     convert(must(model.create_session(device)), image, stem + ".vulkan");
   }
+} catch (...) {
+  std::fputs("a conversion threw an exception\n", stderr);
+  return 1;
 }
