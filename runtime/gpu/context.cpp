@@ -42,12 +42,12 @@ Status check_complete(const VulkanDevice& device) {
 
 }  // namespace
 
-Result<Device> GpuContext::open(const DeviceOptions& options, const DeviceExtras& extras) {
+Result<Device> GpuContext::open(const DeviceOptions& options) {
   std::shared_ptr<GpuContext> self(new GpuContext());
   VKC_ASSIGN(self->own_instance_, Instance::create(options.on_validation_message));
   self->functions_ = self->own_instance_->functions();
   VKC_ASSIGN(self->adapter_, choose_adapter(self->own_instance_->adapters(), options.index));
-  VKC_ASSIGN(VkDevice device, self->own_instance_->create_device(self->adapter_, extras));
+  VKC_ASSIGN(VkDevice device, self->own_instance_->create_device(self->adapter_));
   VKC_TRY(self->vulkan_.load(self->functions_, device));
   VkQueue queue = VK_NULL_HANDLE;
   self->vulkan_.vkGetDeviceQueue(device, self->adapter_.queue_family, 0, &queue);

@@ -9,7 +9,7 @@ namespace vkc {
 
 class GpuContext {
  public:
-  static Result<Device> open(const DeviceOptions& options, const DeviceExtras& extras = {});
+  static Result<Device> open(const DeviceOptions& options);
   static Result<Device> adopt(const VulkanDevice& device);
   static const std::shared_ptr<GpuContext>& of(const Device& device) { return device.context_; }
 

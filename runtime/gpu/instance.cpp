@@ -113,21 +113,11 @@ Instance::~Instance() {
   own.find<PFN_vkDestroyInstance>("vkDestroyInstance")(handle_, nullptr);
 }
 
-Result<VkDevice> Instance::create_device(const Adapter& adapter, const DeviceExtras& extras) const {
-  const std::vector<VkExtensionProperties> offered = extensions_of(vulkan_, adapter.handle);
+Result<VkDevice> Instance::create_device(const Adapter& adapter) const {
   std::vector<const char*> extensions = extensions_for(adapter.features);
-  if (has_extension(offered, portability_subset)) extensions.push_back(portability_subset);
-  FeatureChain features(adapter.features);
-  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
-      .pipelineExecutableInfo = VK_TRUE};
-  if (extras.pipeline_statistics) {
-    extensions.push_back(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
-    if (!has_extension(offered, extensions.back()))
-      return unsupported("{} gives no statistics of its kernels: it lacks {}", adapter.info.name,
-                         extensions.back());
-    link(features.head, statistics);
-  }
+  if (has_extension(extensions_of(vulkan_, adapter.handle), portability_subset))
+    extensions.push_back(portability_subset);
+  const FeatureChain features(adapter.features);
   const float priority = 0.5F;
   const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                          .queueFamilyIndex = adapter.queue_family,

@@ -5,11 +5,6 @@
 
 namespace vkc {
 
-/// What vkc's own tools may ask of a device.
-struct DeviceExtras {
-  bool pipeline_statistics = false;  ///< VK_KHR_pipeline_executable_properties.
-};
-
 class Instance {
  public:
   using MessageHandler = std::function<void(std::string_view)>;
@@ -23,7 +18,7 @@ class Instance {
   const std::vector<Adapter>& adapters() const { return adapters_; }
   const InstanceFunctions& functions() const { return vulkan_; }
   /// With one compute queue and the adapter's features. The caller destroys it.
-  Result<VkDevice> create_device(const Adapter& adapter, const DeviceExtras& extras) const;
+  Result<VkDevice> create_device(const Adapter& adapter) const;
 
  private:
   explicit Instance(MessageHandler handler) : on_message_(std::move(handler)) {}

@@ -14,9 +14,11 @@ struct Session::State {
   std::unique_ptr<Engine> engine;
   std::vector<Tensor> inputs, outputs;  ///< Those on the host.
   std::vector<Shape> shapes;            ///< Of each input as it was last set, or as the model fixes it.
-  std::vector<DeviceTensor> images;     ///< By input: where host images are uploaded to.
+  /// By input: where host images go. Those of other sizes stay if the caller's commands may refer to them.
+  std::vector<std::vector<DeviceTensor>> images;
   std::vector<bool> input_is_set, output_is_read;
   bool prepared = false;
+  bool was_recorded = false;
 
   Status not_set(size_t input) const {
     const TensorInfo& info = signature.inputs[input];
@@ -48,16 +50,17 @@ struct Session::State {
   /// At once, since the view does not own its pixels. If that fails, the input has no value.
   Status upload_image(VulkanEngine& gpu, size_t index, const ImageView& image) {
     input_is_set[index] = false;
-    DeviceTensor& tensor = images[index];
+    std::vector<DeviceTensor>& kept = images[index];
     const std::string& name = signature.inputs[index].name;
-    if (tensor && tensor.shape()[0] == image.layout.height && tensor.shape()[1] == image.layout.width) {
+    for (const DeviceTensor& tensor : kept) {
+      if (tensor.shape()[0] != image.layout.height || tensor.shape()[1] != image.layout.width) continue;
       VKC_TRY(naming("input", name, tensor.write(image)));
-    } else {
-      Result<DeviceTensor> uploaded = DeviceTensor::upload(gpu.device(), image);
-      VKC_TRY(naming("input", name, uploaded.status()));
-      tensor = *std::move(uploaded);
+      return set_on_device(gpu, index, tensor);
     }
-    return set_on_device(gpu, index, tensor);
+    Result<DeviceTensor> uploaded = DeviceTensor::upload(gpu.device(), image);
+    VKC_TRY(naming("input", name, uploaded.status()));
+    if (!was_recorded) kept.clear();
+    return set_on_device(gpu, index, kept.emplace_back(*std::move(uploaded)));
   }
 
   Status set_on_host(size_t index, Tensor tensor, bool is_default) {
@@ -211,6 +214,7 @@ Status record(Session& session, VkCommandBuffer commands) {
   if (commands == VK_NULL_HANDLE)
     return invalid("expected a command buffer to record into, found a null handle");
   auto& state = SessionAccess::state(session);
+  state.was_recorded = true;
   return state.start_on_vulkan([&](VulkanEngine& gpu) { return gpu.record(state.inputs, commands); });
 }
 

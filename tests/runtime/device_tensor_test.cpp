@@ -5,6 +5,7 @@
 #include <numeric>
 #include <thread>
 
+#include "builder/control_flow.h"
 #include "core/elements.h"
 #include "gpu/executable.h"
 #include "gpu/tensor_storage.h"
@@ -236,6 +237,55 @@ TEST_CASE("outputs may overwrite the inputs, even crosswise") {
   std::iota(ramp.rbegin(), ramp.rend(), 1);
   CHECK(values_of(first.read()) == Floats(300, -1));
   CHECK(values_of(second.read()) == ramp);
+}
+
+TEST_CASE("a branch on a device tensor is submitted, and refused for one command buffer") {
+  Builder b;
+  const Value x = b.input("x", f32, {2});
+  b.output("y",
+           choose(
+               b.input("c", boolean, {}), [&] { return Values{x + 10}; }, [&] { return Values{x * 3}; })[0]);
+  const Model model = must(compile(b));
+  for (const CallersVulkan* app : CallersVulkan::integrated_and_discrete()) {
+    Session session = must(model.create_session(app->device()));
+    const DeviceTensor condition = must(DeviceTensor::zeros(app->device(), boolean, {}));
+    const DeviceTensor state = must(DeviceTensor::upload(app->device(), floats({1, 2})));
+    must(session.set_input("c", condition));
+    must(session.set_input("x", state));
+    must(session.set_output("y", state));
+    for (const double holds : {0, 1, 0}) {
+      must(condition.write(tensor_of(boolean, {}, {holds})));
+      must(session.submit());
+    }
+    CHECK(values_of(state.read()) == Floats{39, 48});
+    app->run([&](VkCommandBuffer commands) {
+      CHECK(record(session, commands).code() == StatusCode::unsupported);
+    });
+  }
+}
+
+TEST_CASE("an output of a size that the data decides has room for any result, and wait() reports a fault") {
+  Builder b;
+  const Value x = b.input("x", f32, {4});
+  const Value found = compress(x, greater(x, 0), 0);
+  b.output("found", found);
+  b.output("last", take(found, b.scalar(-1, i64), 0));
+  const Model model = must(compile(b));
+  on_both_kinds([&](const Device& device) {
+    Session session = must(model.create_session(device));
+    const DeviceTensor room = must(session.create_output("found"));
+    must(session.set_input("x", floats({0, 7, 0, 8})));
+    must(session.submit());
+    must(session.wait());
+    const Floats values = values_of(room.read());
+    REQUIRE(values.size() == 4);
+    CHECK(Floats{values[0], values[1]} == Floats{7, 8});
+    must(session.set_input("x", floats({0, 0, 0, 0})));
+    must(session.submit());
+    const Status fault = session.wait();
+    CHECK(fault.code() == StatusCode::invalid_argument);
+    CHECK(fault.message() == session.run().message());
+  });
 }
 
 TEST_CASE("any cut of a dispatch's workgroups gives the whole, though they are folded into rows") {

@@ -197,6 +197,37 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("recorded runs keep their plans and images while host images of other sizes are set") {
+  Builder b;
+  b.output("total", sum(cast(b.image_input("photo"), f32), {0, 1, 2}));
+  Session session = must(must(compile(b)).create_session(the_app().device()));
+  const std::vector<std::byte> ones(24, std::byte{1});
+  std::vector<DeviceTensor> totals;
+  the_app().run([&](VkCommandBuffer commands) {
+    for (int64_t width = 1; width <= 6; ++width) {
+      must(session.set_input("photo", ImageView{{PixelFormat::rgba8, width, 1}, ones}));
+      totals.push_back(must(session.create_output("total")));
+      must(record(session, commands));
+    }
+  });
+  for (size_t i = 0; i < totals.size(); ++i) CHECK(to_doubles(must(totals[i].read()))[0] == 4 * (i + 1));
+}
+
+TEST_CASE("an image of an external owner is acquired and released for each use") {
+  const Tensor pixels = random_bytes({2, 3, 4});
+  VulkanImage image = image_of(the_app(), VK_FORMAT_R8G8B8A8_UNORM, 3, 2, pixels, 1, VK_IMAGE_LAYOUT_GENERAL);
+  image.owner = VK_QUEUE_FAMILY_EXTERNAL;
+  the_app().run([&](VkCommandBuffer commands) {
+    record_transition(the_app().vulkan(), commands, image.image,
+                      {by_anything, by_anything, image.layout, image.layout, whole_image,
+                       the_app().handles().queue_family, image.owner});
+  });
+  const DeviceTensor wrapped = must(wrap_image_input(the_app().device(), image));
+  const Watch watch;
+  for (int use = 0; use < 2; ++use) CHECK(mismatch(must(wrapped.read()), pixels) == "");
+  CHECK(watch.changes_of_owner == 4);
+}
+
 TEST_CASE("a submit waits for and signals the caller's semaphores and fence") {
   CallersVulkan& app = the_app();
   const Vulkan& vulkan = app.vulkan();

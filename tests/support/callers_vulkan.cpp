@@ -41,6 +41,12 @@ struct Spy<Number, Return(VKAPI_PTR*)(Args...)> {
     } const pause;
     [[maybe_unused]] const auto result =
         pause.paused != nullptr ? note_call(*pause.paused, name) : std::nullopt;
+    if constexpr (std::is_same_v<decltype(real), PFN_vkCmdPipelineBarrier>) {
+      const VkImageMemoryBarrier* image = std::get<sizeof...(Args) - 1>(std::tuple(args...));
+      if (pause.paused != nullptr && image != nullptr &&
+          image->srcQueueFamilyIndex != image->dstQueueFamilyIndex)
+        ++pause.paused->changes_of_owner;
+    }
     if constexpr (std::is_same_v<Return, VkResult>) {
       if (result) return *result;
     }
@@ -96,7 +102,7 @@ CallersVulkan::CallersVulkan(const Options& options)
       options.has_features
           ? must(vulkan_wishes(real_instance.get, real_instance.instance, adapter.handle)).features
           : VulkanFeatures();
-  must(vulkan_.load(real_instance, must(instance_->create_device(adapter, {}))));
+  must(vulkan_.load(real_instance, must(instance_->create_device(adapter))));
   handles_ = {.get_instance_proc_addr =
                   options.is_discrete ? get_instance_function<true> : get_instance_function<false>,
               .instance = real_instance.instance,
