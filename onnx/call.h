@@ -16,6 +16,7 @@ struct Outputs {
   Outputs(Value value) : values{std::move(value)} {}
   Outputs(std::initializer_list<Value> list) : values(list) {}
   Outputs(Values list) : values(std::move(list)) {}
+  Outputs(ValueList list) : values(std::move(list)) {}
   Outputs(Status failure) : status(std::move(failure)) {}
 
   Values values;

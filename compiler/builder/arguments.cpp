@@ -21,6 +21,14 @@ Value refuse(const Value& near, std::string_view call, const Status& failure) {
   return fail(near, builder != nullptr && builder->origins.empty() ? failure.with_context(call) : failure);
 }
 
+NamedCall::NamedCall(const Builder& builder, std::string_view name)
+    : builder_(builder), name_(name), was_sound_(builder.status().ok()) {}
+
+NamedCall::~NamedCall() {
+  BuilderState& state = BuilderState::of(builder_);
+  if (was_sound_ && !state.status && state.origins.empty()) state.status = state.status.with_context(name_);
+}
+
 Result<int64_t> resolve_axis(int64_t axis, int64_t rank) {
   if (axis >= -rank && axis < rank) return axis < 0 ? axis + rank : axis;
   if (rank == 0) return invalid("axis {} is out of range, as a scalar has no axes", axis);
@@ -49,6 +57,15 @@ Dims dims_between(const Value& x, int64_t first, int64_t end) {
   return permuted(x.dims(), axis_range(std::max<int64_t>(first, 0), std::min(end, x.rank())));
 }
 
+Result<Dims> with_sizes(const Value& x, const Axes& axes, const Dims& sizes) {
+  VKC_ASSIGN(const Axes resolved, resolve_axes(axes, x.rank()));
+  if (sizes.size() != axes.size())
+    return invalid("expected a size for each of axes {}, found {}", to_list(axes), sizes.size());
+  Dims dims = x.dims();
+  for (size_t i = 0; i < sizes.size(); ++i) dims[resolved[i]] = sizes[i];
+  return dims;
+}
+
 Dims joined(std::initializer_list<Dims> parts) {
   Dims dims;
   for (const Dims& part : parts) dims.insert(dims.end(), part.begin(), part.end());
@@ -66,6 +83,10 @@ Result<Dims> broadcast_shapes(const Dims& a, const Dims& b) {
 
 std::string to_list(const Ints& values) { return list_text(to_dims(values)); }
 
+Status check_norm_order(double p) {
+  return p >= 1 && std::isfinite(p) ? Status() : invalid("expected a finite p of at least 1, found {}", p);
+}
+
 Dim is_negative(const Dim& dim) {
   if (provably_less_equal(0, dim)) return 0;
   return provably_less_equal(dim, -1) ? 1 : min(max(0 - dim, 0), 1);
@@ -78,7 +99,7 @@ Value aligned_at(const Value& x, int64_t axis, int64_t rank) {
 }
 
 Value dim_scalar(const Value& near, const Dim& dim, DType dtype) {
-  return cast(reshape(from_dims(Builder::of(near), {dim}), {}), dtype);
+  return from_dim(Builder::of(near), dim, dtype);
 }
 
 Value value_of(const Operand& operand, const Value& near, DType dtype, std::string_view call) {
@@ -90,10 +111,12 @@ Value value_of(const Operand& operand, const Value& near, DType dtype, std::stri
 }
 
 Value filled(const Value& near, const Dims& dims, double value, DType dtype) {
-  return broadcast_to(Builder::of(near).scalar(value, dtype), dims);
+  return full(Builder::of(near), dims, value, dtype);
 }
 
 Value widened(const Value& x) { return x.dtype() == f16 ? cast(x, f32) : x; }
+
+Value as_floats(const Value& x) { return is_float(x.dtype()) ? widened(x) : cast(x, f64); }
 
 Value saturated(const Value& x, DType dtype) {
   if (!is_integer(dtype)) return fail(x, invalid("expected an integer type, found {}", name_of(dtype)));
@@ -116,6 +139,12 @@ Result<WindowOptions> complete_window(WindowOptions window, int64_t spatial_rank
   VKC_TRY(check_range("strides", to_dims(window.strides), 1));
   VKC_TRY(check_range("dilations", to_dims(window.dilations), 1));
   return window;
+}
+
+Result<WindowOptions> conv_window(const Value& x, const Value& weights, const ConvOptions& options) {
+  if (weights.rank() == x.rank()) return complete_window(options.window, x.rank() - 2);
+  return invalid("expected data and weights of one rank, found shapes {} and {}", to_string(x.dims()),
+                 to_string(weights.dims()));
 }
 
 Dim window_extent(const WindowOptions& window, size_t axis, const Dim& kernel) {

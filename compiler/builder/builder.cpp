@@ -3,6 +3,7 @@
 #include "builder/builder_state.h"
 #include "core/elements.h"
 #include "core/errors.h"
+#include "core/text.h"
 
 namespace vkc {
 namespace {
@@ -37,6 +38,14 @@ Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const V
   return outputs;
 }
 
+/// A shape rule speaks of the sizes at fault, but the caller knows the tensors by their whole shapes.
+Status naming_inputs(const Status& failure, const Types& inputs) {
+  if (inputs.size() < 2) return failure;
+  Words types;
+  for (const TensorType& input : inputs) types.push_back(to_string(input));
+  return {failure.code(), failure.message() + " (its inputs are " + join(types) + ")"};
+}
+
 }  // namespace
 
 Value BuilderState::value(ValueId id) {
@@ -55,7 +64,8 @@ std::vector<Value> BuilderState::apply(const Primitive& op, const std::vector<Va
   }
   if (!status.ok()) return {fail(status)};
   const Result<ValueIds> outputs = without_exceptions([&] { return add_or_fold(*this, op, ids, bodies); });
-  if (!outputs) return {fail(outputs.status().with_context(origins.empty() ? op.name() : ""))};
+  if (!outputs && !origins.empty()) return {fail(outputs.status())};
+  if (!outputs) return {fail(naming_inputs(outputs.status(), graph.types(ids)).with_context(op.name()))};
   std::vector<Value> values;
   for (const ValueId output : *outputs) values.push_back(value(output));
   return values;

@@ -176,6 +176,13 @@ Values rolled(const Trips& trips, const Value& condition, const Values& carried,
   return {outputs.begin() + op::Loop::first_carried, outputs.end()};
 }
 
+/// A model that is called in a body may add a parameter to the graph, after the body has begun.
+bool is_outer(const Graph& graph, ValueId id, size_t first_of_body) {
+  if (static_cast<size_t>(id) < first_of_body) return graph.constant(id) == nullptr;
+  return std::any_of(graph.inputs().begin(), graph.inputs().end(),
+                     [&](const NamedValue& input) { return input.id == id; });
+}
+
 }  // namespace
 
 Dim counted_size(const Value& count, const Dim& capacity, std::string name) {
@@ -192,6 +199,8 @@ Dim counted_size(const Value& count, const Dim& capacity, std::string name) {
   counted.capacities.emplace(name, bounds_of(room, counted.capacities).high);
   return Dim::symbol(name);
 }
+
+Dim counted_size(const Value& count, const Dim& capacity) { return counted_size(count, capacity, ""); }
 
 Value first_along(const Value& x, int64_t axis, const Dim& size) {
   if (!x.valid() || x.dim(axis) == size) return x;
@@ -241,8 +250,8 @@ Values Trace::finish(const Primitive& op, Values inputs, ValueIds parameters,
     for (const Value& result : list) region.outputs.push_back(BuilderState::id(result));
     if (!builder.status) return Values(list.size(), builder.value(-1));
     const std::vector<bool> live = live_values(builder.graph, region);
-    for (ValueId id = 0; id < static_cast<ValueId>(first_value_); ++id) {
-      if (!live[id] || builder.graph.constant(id) != nullptr) continue;
+    for (ValueId id = 0; id < std::ssize(live); ++id) {
+      if (!live[id] || !is_outer(builder.graph, id, first_value_)) continue;
       if (std::find(parameters.begin(), parameters.end(), id) != parameters.end()) continue;
       parameters.push_back(id);
       inputs.push_back(builder.value(id));
@@ -261,8 +270,8 @@ Values Trace::finish(const Primitive& op, Values inputs, ValueIds parameters,
   return outputs;
 }
 
-Values choose(const Value& condition, const std::function<Values()>& then_branch,
-              const std::function<Values()>& else_branch) {
+ValueList choose(const Value& condition, const Branch& then_branch, const Branch& else_branch) {
+  const NamedCall call(condition, "choose");
   const Value holds = reshape(condition, {});
   if (const std::optional<double> known = uniform_value(holds))
     return *known != 0 ? then_branch() : else_branch();
@@ -271,7 +280,8 @@ Values choose(const Value& condition, const std::function<Values()>& then_branch
   Values then_results = then_branch();
   Values else_results = builder.status() ? else_branch() : Values();
   if (!builder.status()) return {};
-  if (const Status alike = check_branches(then_results, else_results); !alike) return {fail(holds, alike)};
+  if (const Status alike = check_branches(then_results, else_results); !alike)
+    return Values{fail(holds, alike)};
 
   Values then_sizes;
   Values else_sizes;
@@ -291,7 +301,8 @@ Values choose(const Value& condition, const std::function<Values()>& then_branch
   return outputs;
 }
 
-Values repeat(const Trips& trips, const Value& condition, const Values& carried, const LoopBody& body) {
+ValueList repeat(const Trips& trips, const Value& condition, const Values& carried, const LoopBody& body) {
+  const NamedCall call(condition, "repeat");
   const Value starts = reshape(condition, {});
   const Dim* size = std::get_if<Dim>(&trips);
   if (size != nullptr && size->is_static() && is_known_true(starts)) {
@@ -299,6 +310,28 @@ Values repeat(const Trips& trips, const Value& condition, const Values& carried,
       return *std::move(outputs);
   }
   return rolled(trips, starts, carried, body);
+}
+
+ValueList scan(const Values& carried, const Values& sequences, const ScanBody& body) {
+  if (sequences.empty())
+    return Values{
+        fail(carried.empty() ? Value() : carried[0], invalid("scan: expected at least one sequence"))};
+  const NamedCall call(sequences[0], "scan");
+  const Dim length = sequences[0].dim(0);
+  Values alike;
+  // The reshape checks that the lengths agree.
+  for (const Value& sequence : sequences)
+    alike.push_back(reshape(sequence, joined({{length}, dims_between(sequence, 1, sequence.rank())})));
+  const Value yes = Builder::of(sequences[0]).scalar(1, boolean);
+  return repeat(length, yes, carried, [&](const Value& iteration, const Values& states) {
+    const std::optional<double> known = uniform_value(iteration);
+    Values entries;
+    for (const Value& sequence : alike)
+      entries.push_back(known ? sequence[static_cast<int64_t>(*known)] : take(sequence, iteration, 0));
+    Values results = body(states, entries);
+    results.insert(results.begin(), yes);
+    return results;
+  });
 }
 
 }  // namespace vkc

@@ -10,9 +10,8 @@ namespace vkc {
 /// For a size or a loop that nothing else bounds, unless the user sets one.
 inline constexpr int64_t default_capacity = 1 << 16;
 
-/// A dimension whose size is `count`, an integer scalar from 0 to `capacity`. Its symbol is `name` if that is
-/// given and still free.
-Dim counted_size(const Value& count, const Dim& capacity, std::string name = {});
+/// The same as the public one, under the symbol `name` if that is still free.
+Dim counted_size(const Value& count, const Dim& capacity, std::string name);
 /// The first `size` positions along `axis`, which must exist.
 Value first_along(const Value& x, int64_t axis, const Dim& size);
 
@@ -39,18 +38,5 @@ class Trace {
   SymbolValues outer_capacities_;
   ValueIds parameters_;
 };
-
-/// The results of one branch or the other. Their types and ranks must agree, but not their sizes.
-Values choose(const Value& condition, const std::function<Values()>& then_branch,
-              const std::function<Values()>& else_branch);
-
-/// From the int64 number of an iteration and the carried values: whether to go on, the next carried values,
-/// and then any rows.
-using LoopBody = std::function<Values(const Value& iteration, const Values& carried)>;
-/// The most iterations: no bound, a size, or an int64 scalar.
-using Trips = std::variant<std::monostate, Dim, Value>;
-
-/// The last carried values, and then each row stacked along a new first axis.
-Values repeat(const Trips& trips, const Value& condition, const Values& carried, const LoopBody& body);
 
 }  // namespace vkc

@@ -79,7 +79,6 @@ Value operator*(const Operand& a, const Operand& b) { return binary(ScalarOp::mu
 Value operator/(const Operand& a, const Operand& b) { return binary(ScalarOp::div, a, b); }
 Value mod(const Operand& a, const Operand& b) { return binary(ScalarOp::mod, a, b); }
 Value fmod(const Operand& a, const Operand& b) { return binary(ScalarOp::fmod, a, b); }
-Value pow(const Operand& a, const Operand& b) { return binary(ScalarOp::pow, a, b); }
 Value minimum(const Operand& a, const Operand& b) { return binary(ScalarOp::min, a, b); }
 Value maximum(const Operand& a, const Operand& b) { return binary(ScalarOp::max, a, b); }
 Value equal(const Operand& a, const Operand& b) { return binary(ScalarOp::equal, a, b); }
@@ -96,12 +95,25 @@ Value not_equal(const Operand& a, const Operand& b) { return ~equal(a, b); }
 Value greater(const Operand& a, const Operand& b) { return less(b, a); }
 Value greater_equal(const Operand& a, const Operand& b) { return less_equal(b, a); }
 Value clip(const Value& x, const Operand& low, const Operand& high) { return minimum(maximum(x, low), high); }
-Value relu(const Value& x) { return maximum(x, 0); }
 
 Value where(const Value& condition, const Operand& a, const Operand& b) {
   const DType dtype = typed_operand(a, b).dtype();
   return broadcasting(ScalarOp::select, {condition, value_of(a, condition, dtype, "where"),
                                          value_of(b, condition, dtype, "where")});
+}
+
+Value pow(const Operand& a, const Operand& b) {
+  if (!a.value() || !b.value() || a.value()->dtype() == b.value()->dtype())
+    return binary(ScalarOp::pow, a, b);
+  const Value& base = *a.value();
+  const Value& exponent = *b.value();
+  const DType dtype = base.dtype();
+  if (is_float(dtype)) return cast(pow(widened(base), cast(exponent, widened(base).dtype())), dtype);
+  Value whole = pow(base, cast(exponent, dtype));
+  if (!is_float(exponent.dtype())) return whole;
+  // A float power that falls just short of a whole number would be cut to the one below.
+  return where(equal(floor(exponent), exponent), whole,
+               cast(pow(cast(base, f64), cast(exponent, f64)), dtype));
 }
 
 }  // namespace vkc

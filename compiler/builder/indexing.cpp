@@ -38,11 +38,6 @@ Result<int64_t> coordinate_count(const Value& x, const Value& indices, const Val
   return count.value();
 }
 
-Value counted_from_start(const Value& indices, const Dim& size) {
-  const Value wide = cast(indices, i64);
-  return where(less(wide, 0), wide + dim_scalar(wide, size, i64), wide);
-}
-
 op::Scatter::Kind primitive_kind(ScatterMode mode) {
   switch (mode) {
     case ScatterMode::replace: break;
@@ -79,6 +74,20 @@ Status check_constant_indices(const Value& indices, const Dim& size) {
   return {};
 }
 
+Value counted_from_start(const Value& indices, const Dim& size) {
+  const Value wide = cast(indices, i64);
+  return where(less(wide, 0), wide + dim_scalar(wide, size, i64), wide);
+}
+
+Value numbered(const Value& near, const Dims& dims) {
+  return reshape(arange(Builder::of(near), element_count(dims), i64), dims);
+}
+
+Value take_rows(const Value& x, int64_t count, const Value& rows) {
+  const Dims flat = joined({{element_count(dims_between(x, 0, count))}, dims_between(x, count, x.rank())});
+  return take(reshape(x, flat), rows, 0);
+}
+
 Value flat_offsets(const std::vector<Value>& coordinates, const Dims& sizes) {
   Value offsets;
   Value inside;
@@ -106,6 +115,39 @@ Value take_along_axis(const Value& x, const Value& indices, int64_t axis) {
     if (other != axis) reached = slice(reached, other, 0, indices.dim(other));
   }
   return apply(op::GatherElements{axis}, {reached, indices});
+}
+
+Value gather(const Value& x, const Value& indices, int64_t batch_axes) {
+  const NamedCall call(x, "gather");
+  const Dim depth = indices.dim(-1);
+  if (batch_axes < 0 || batch_axes >= indices.rank() || !provably_less_equal(depth + batch_axes, x.rank()) ||
+      !depth.is_static()) {
+    return fail(x, invalid("indices of shape {} with {} batch axes do not index data of shape {}",
+                           to_string(indices.dims()), batch_axes, to_string(x.dims())));
+  }
+  Value rows = aligned_at(numbered(x, dims_between(x, 0, batch_axes)), 0, indices.rank() - 1);
+  for (int64_t i = 0; i < depth.value(); ++i) {
+    const Dim size = x.dim(batch_axes + i);
+    rows = rows * dim_scalar(x, size, i64) + counted_from_start(indices[{ellipsis, i}], size);
+  }
+  return take_rows(x, batch_axes + depth.value(),
+                   broadcast_to(rows, dims_between(indices, 0, indices.rank() - 1)));
+}
+
+Value slice(const Value& x, int64_t axis, const Value& start, const Value& stop, int64_t step) {
+  const NamedCall call(x, "slice");
+  if (step == 0) return fail(x, invalid("the step must not be 0"));
+  const Value size = dim_scalar(x, x.dim(axis), i64);
+  const auto position = [&](const Value& bound) {
+    const Value held = clip(cast(reshape(bound, {}), i64), -max_elements, max_elements);
+    return clip(where(held < 0, held + size, held), step > 0 ? 0 : -1, step > 0 ? size : size - 1);
+  };
+  step = std::clamp(step, -max_elements, max_elements);
+  const Value first = position(start);
+  const Value span = step > 0 ? position(stop) - first : first - position(stop);
+  const Value count = where(span > 0, (span - 1) / static_cast<double>(std::abs(step)) + 1, 0);
+  const Dim length = counted_size(count, ceil_div(x.dim(axis), std::abs(step)));
+  return take(x, arange(Builder::of(x), length, i64) * static_cast<double>(step) + first, axis);
 }
 
 Value put_along_axis(const Value& x, const Value& indices, const Value& updates, int64_t axis,

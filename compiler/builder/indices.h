@@ -17,6 +17,13 @@ Value narrow(const Value& x, int64_t axis, const Dim& start, const Dim& size, in
 /// That `indices`, if they are constant, are from -size to size - 1.
 Status check_constant_indices(const Value& indices, const Dim& size);
 
+/// As int64, with `size` added to the negative ones.
+Value counted_from_start(const Value& indices, const Dim& size);
+/// int64 0, 1, 2... in the shape `dims`.
+Value numbered(const Value& near, const Dims& dims);
+/// Takes `rows` of `x`, whose first `count` axes are seen as one.
+Value take_rows(const Value& x, int64_t count, const Value& rows);
+
 /// The int32 row-major offsets in `sizes` of these coordinates, which broadcast; -1 where one lies outside.
 Value flat_offsets(const std::vector<Value>& coordinates, const Dims& sizes);
 

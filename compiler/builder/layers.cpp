@@ -3,7 +3,6 @@
 #include "conv/conv.h"
 #include "conv_transpose/conv_transpose.h"
 #include "pool/pool.h"
-#include "resize/resize.h"
 
 namespace vkc {
 namespace {
@@ -27,12 +26,6 @@ Window planar(const WindowOptions& window) {
 }
 
 Value as_planes(const Value& x) { return x.rank() == 3 ? unsqueeze(x, {2}) : x; }
-
-Result<WindowOptions> conv_window(const Value& x, const Value& weights, const ConvOptions& options) {
-  if (weights.rank() == x.rank()) return complete_window(options.window, x.rank() - 2);
-  return invalid("expected data and weights of one rank, found shapes {} and {}", to_string(x.dims()),
-                 to_string(weights.dims()));
-}
 
 Value planar_conv(const Primitive& op, const Value& x, const Value& weights, const Value& bias) {
   const Value y = apply(op, {as_planes(x), as_planes(weights), bias});
@@ -136,17 +129,6 @@ Value max_pool(const Value& x, const Shape& kernel, const PoolOptions& options) 
 
 Value average_pool(const Value& x, const Shape& kernel, const PoolOptions& options) {
   return pool(op::Pool::Kind::average, x, kernel, options);
-}
-
-Value resize(const Value& x, const Axes& axes, const Dims& sizes) {
-  VKC_ASSIGN_OR_REFUSE(x, "resize", const Axes resized, resolve_axes(axes, x.rank()));
-  if (sizes.size() != axes.size()) {
-    return refuse(x, "resize",
-                  invalid("expected a size for each of axes {}, found {}", to_list(axes), sizes.size()));
-  }
-  Dims dims = x.dims();
-  for (size_t i = 0; i < sizes.size(); ++i) dims[resized[i]] = sizes[i];
-  return apply(op::Resize{.sizes = dims}, {x});
 }
 
 }  // namespace vkc

@@ -1,9 +1,7 @@
 #include "broadcast/broadcast.h"
 #include "builder/indices.h"
 #include "concat/concat.h"
-#include "dim_value/dim_value.h"
 #include "gather/gather.h"
-#include "iota/iota.h"
 #include "pad/pad.h"
 #include "reshape/reshape.h"
 #include "slice/slice.h"
@@ -60,19 +58,24 @@ op::Pad::Mode primitive_mode(PadMode mode) {
   return op::Pad::Mode::constant;
 }
 
+Status check_blocks(const Value& x, int64_t block) {
+  if (block < 1) return invalid("expected a positive blocksize, found {}", block);
+  return x.rank() == 4 ? Status() : invalid("expected data of rank 4, found shape {}", to_string(x.dims()));
+}
+
 }  // namespace
-
-Value arange(const Builder& builder, const Dim& length, DType dtype) {
-  return BuilderState::of(builder).apply(op::Iota{length, dtype}, {})[0];
-}
-
-Value from_dims(const Builder& builder, Dims dims) {
-  return BuilderState::of(builder).apply(op::DimValue{std::move(dims)}, {})[0];
-}
 
 Value reshape(const Value& x, Dims dims) {
   VKC_ASSIGN_OR_REFUSE(x, "reshape", dims, resolve_reshape(x.dims(), dims));
   return dims == x.dims() ? x : apply(op::Reshape{std::move(dims)}, {x});
+}
+
+Value flatten(const Value& x, int64_t axis) {
+  if (axis != x.rank()) {
+    VKC_ASSIGN_OR_REFUSE(x, "flatten", axis, resolve_axis(axis, x.rank()));
+  }
+  return reshape(x,
+                 {element_count(dims_between(x, 0, axis)), element_count(dims_between(x, axis, x.rank()))});
 }
 
 Value squeeze(const Value& x, const Axes& axes) {
@@ -229,6 +232,40 @@ Value pad(const Value& x, const Dims& before, const Dims& after, const Operand& 
   const Dims none(x.rank(), 0);
   if (grow.before == none && grow.after == none) return cropped;
   return apply(grow, {cropped, reshape(value_of(fill, x, x.dtype(), "pad"), {})});
+}
+
+Value center_crop_pad(const Value& x, const Axes& axes, const Dims& sizes) {
+  const NamedCall call(x, "center_crop_pad");
+  VKC_ASSIGN_OR_FAIL(x, const Dims dims, with_sizes(x, axes, sizes));
+  Dims before;
+  Dims after;
+  for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    const Dim growth = dims[axis] - x.dim(axis);
+    before.push_back(floor_div(growth + is_negative(growth), 2));
+    after.push_back(growth - before.back());
+  }
+  return pad(x, before, after);
+}
+
+Value depth_to_space(const Value& x, int64_t block, BlockOrder order) {
+  const NamedCall call(x, "depth_to_space");
+  VKC_TRY_OR_FAIL(x, check_blocks(x, block));
+  const Dim channels = floor_div(x.dim(1), Dim(block) * block);
+  const Value blocks =
+      order == BlockOrder::pixels_first
+          ? transpose(reshape(x, {x.dim(0), block, block, channels, x.dim(2), x.dim(3)}), {0, 3, 4, 1, 5, 2})
+          : transpose(reshape(x, {x.dim(0), channels, block, block, x.dim(2), x.dim(3)}), {0, 1, 4, 2, 5, 3});
+  return reshape(blocks, {x.dim(0), channels, x.dim(2) * block, x.dim(3) * block});
+}
+
+Value space_to_depth(const Value& x, int64_t block, BlockOrder order) {
+  const NamedCall call(x, "space_to_depth");
+  VKC_TRY_OR_FAIL(x, check_blocks(x, block));
+  const Dim height = floor_div(x.dim(2), block);
+  const Dim width = floor_div(x.dim(3), block);
+  const Value blocks = reshape(x, {x.dim(0), x.dim(1), height, block, width, block});
+  const Axes moved = order == BlockOrder::pixels_first ? Axes{0, 3, 5, 1, 2, 4} : Axes{0, 1, 3, 5, 2, 4};
+  return reshape(transpose(blocks, moved), {x.dim(0), x.dim(1) * block * block, height, width});
 }
 
 }  // namespace vkc

@@ -97,4 +97,54 @@ Value matmul(const Value& a, const Value& b) {
   return apply(op::MatMul{}, {with_rank(a, rank), with_rank(b, rank)});
 }
 
+Value log_sum_exp(const Value& x, const Axes& axes, bool keep_axes) {
+  const NamedCall call(x, "log_sum_exp");
+  const Value real = as_floats(x);
+  const Value largest = amax(real, axes, true);
+  const Value shift = where(is_inf(largest), 0, largest);
+  const Value result = log(sum(exp(real - shift), axes, true)) + shift;
+  return cast(keep_axes ? result : squeeze(result, axes), x.dtype());
+}
+
+Value norm(const Value& x, double p, const Axes& axes, bool keep_axes) {
+  const NamedCall call(x, "norm");
+  VKC_TRY_OR_FAIL(x, check_norm_order(p));
+  if (p == 1) return sum(abs(x), axes, keep_axes);
+  const Value real = as_floats(x);
+  if (p == 2) return cast(sqrt(sum(real * real, axes, keep_axes)), x.dtype());
+  return cast(pow(sum(pow(abs(real), p), axes, keep_axes), 1 / p), x.dtype());
+}
+
+Value hardmax(const Value& x, int64_t axis) {
+  const NamedCall call(x, "hardmax");
+  VKC_ASSIGN_OR_FAIL(x, axis, resolve_axis(axis, x.rank()));
+  const Value positions = aligned_at(arange(Builder::of(x), x.dim(axis)), axis, x.rank());
+  return cast(equal(argmax(x, axis, {.keep_axis = true}), positions), x.dtype());
+}
+
+/// Gaussian elimination with partial pivoting, a few nodes for each column.
+Value det(const Value& x) {
+  constexpr int64_t largest = 256;
+  const NamedCall call(x, "det");
+  if (x.rank() < 2 || x.dim(-1) != x.dim(-2) || !x.dim(-1).is_static() || x.dim(-1).value() > largest ||
+      !is_float(x.dtype())) {
+    return fail(x, unsupported("expected square float matrices of a fixed size up to {}, found {}", largest,
+                               to_string(TensorType{x.dtype(), x.dims()})));
+  }
+  const Dims batch = dims_between(x, 0, x.rank() - 2);
+  Value rest = widened(x);
+  Value product = filled(x, joined({batch, {1, 1}}), 1, rest.dtype());
+  for (int64_t size = x.dim(-1).value(); size > 0; --size) {
+    const Value chosen = argmax(abs(slice(rest, -1, 0, 1)), -2, {.keep_axis = true});
+    const Value pivot_row = take_along_axis(rest, broadcast_to(chosen, joined({batch, {1, size}})), -2);
+    const Value pivot = slice(pivot_row, -1, 0, 1);
+    product = product * where(equal(chosen, 0), pivot, -pivot);
+    const Value is_swapped = equal(unsqueeze(arange(Builder::of(x), size - 1) + 1, {1}), chosen);
+    const Value others = where(is_swapped, slice(rest, -2, 0, 1), slice(rest, -2, 1, size));
+    const Value factors = slice(others, -1, 0, 1) / where(equal(pivot, 0), 1, pivot);
+    rest = slice(others, -1, 1, size) - factors * slice(pivot_row, -1, 1, size);
+  }
+  return cast(reshape(product, batch), x.dtype());
+}
+
 }  // namespace vkc

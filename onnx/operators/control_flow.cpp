@@ -1,6 +1,4 @@
 // Operators with subgraphs.
-#include "builder/control_flow.h"
-
 #include "operators/table.h"
 #include "shape_arithmetic.h"
 
@@ -57,26 +55,16 @@ struct ScanOrder {
 };
 
 /// The last `scanned` of `inputs` are sequences, and the others states.
-Values scan(Call& call, const Values& inputs, size_t scanned, const ScanOrder& in, const ScanOrder& out) {
+Values scan_in_order(Call& call, const Values& inputs, size_t scanned, const ScanOrder& in,
+                     const ScanOrder& out) {
   const auto body = call.required<Subgraph>("body");
   const Values states(inputs.begin(), inputs.end() - static_cast<int64_t>(scanned));
   Values sequences;
-  for (size_t i = 0; i < scanned; ++i) {
-    const Value sequence = in.directed(move_axis(inputs[states.size() + i], in.axis(i), 0), i);
-    const Dim length = (i == 0 ? sequence : sequences[0]).dim(0);
-    // The reshape checks that the lengths agree.
-    sequences.push_back(reshape(sequence, joined({{length}, dims_between(sequence, 1, sequence.rank())})));
-  }
-  const Value yes = call.builder().scalar(1, boolean);
-  Values outputs = repeat(sequences[0].dim(0), yes, states, [&](const Value& iteration, Values arguments) {
-    const std::optional<Dims> known = known_dims(iteration);
-    for (const Value& sequence : sequences) {
-      arguments.push_back(known ? squeeze(slice(sequence, 0, known->front(), known->front() + 1), {0})
-                                : take(sequence, iteration, 0));
-    }
-    Values results = call.run(body, arguments);
-    results.insert(results.begin(), yes);
-    return results;
+  for (size_t i = 0; i < scanned; ++i)
+    sequences.push_back(in.directed(move_axis(inputs[states.size() + i], in.axis(i), 0), i));
+  Values outputs = scan(states, sequences, [&](Values arguments, const Values& entries) {
+    arguments.insert(arguments.end(), entries.begin(), entries.end());
+    return call.run(body, arguments);
   });
   for (size_t i = states.size(); i < outputs.size(); ++i)
     outputs[i] = move_axis(out.directed(outputs[i], i - states.size()), 0, out.axis(i - states.size()));
@@ -90,15 +78,15 @@ Outputs import_scan(Call& call) {
   if (scanned < 1 || scanned > std::ssize(inputs))
     return invalid("expected num_scan_inputs from 1 to {}, found {}", inputs.size(), scanned);
   if (!is_batched) {
-    return scan(call, inputs, scanned,
-                {call.integers("scan_input_axes"), call.integers("scan_input_directions")},
-                {call.integers("scan_output_axes"), call.integers("scan_output_directions")});
+    return scan_in_order(call, inputs, scanned,
+                         {call.integers("scan_input_axes"), call.integers("scan_input_directions")},
+                         {call.integers("scan_output_axes"), call.integers("scan_output_directions")});
   }
   const Value yes = call.builder().scalar(1, boolean);
   return repeat(inputs[0].dim(0), yes, {}, [&](const Value& item, const Values& /*carried*/) {
     Values items;
     for (const Value& input : inputs) items.push_back(take(input, item, 0));
-    Values results = scan(call, items, scanned, {.directions = call.integers("directions")}, {});
+    Values results = scan_in_order(call, items, scanned, {.directions = call.integers("directions")}, {});
     results.insert(results.begin(), yes);
     return results;
   });

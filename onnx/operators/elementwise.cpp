@@ -4,11 +4,6 @@
 namespace vkc::onnx {
 namespace {
 
-template <Value (*function)(const Value&)>
-Outputs unary(Call& call) {
-  return function(call.input(0));
-}
-
 template <Value (*function)(const Operand&, const Operand&)>
 Outputs binary(Call& call) {
   return function(call.input(0), call.input(1));
@@ -27,19 +22,6 @@ Outputs import_mean(Call& call) {
   Value total = widened(inputs[0]);
   for (size_t i = 1; i < inputs.size(); ++i) total = total + widened(inputs[i]);
   return cast(total / std::ssize(inputs), inputs[0].dtype());
-}
-
-Outputs import_pow(Call& call) {
-  const Value base = call.input(0);
-  const Value exponent = call.input(1);
-  const DType dtype = base.dtype();
-  if (exponent.dtype() == dtype) return pow(base, exponent);
-  if (is_float(dtype)) return cast(pow(widened(base), cast(exponent, widened(base).dtype())), dtype);
-  Value whole = pow(base, cast(exponent, dtype));
-  if (!is_float(exponent.dtype())) return whole;
-  // A float power that falls just short of a whole number would be cut to the one below.
-  return where(equal(floor(exponent), exponent), whole,
-               cast(pow(cast(base, f64), cast(exponent, f64)), dtype));
 }
 
 Outputs import_mod(Call& call) { return call.flag("fmod") ? binary<fmod>(call) : binary<mod>(call); }
@@ -141,7 +123,7 @@ constexpr Operator elementwise_rows[] = {
     {"Neg", 1, unary<(operator-)>},
     {"Not", 1, unary<(operator~)>},
     {"Or", 1, binary<(operator|)>, no_old_broadcast},
-    {"Pow", 1, import_pow, no_old_broadcast},
+    {"Pow", 1, binary<pow>, no_old_broadcast},
     {"Reciprocal", 1, [](Call& call) -> Outputs { return 1 / call.input(0); }},
     {"Round", 11, unary<round>},
     {"Sign", 9, unary<sign>},

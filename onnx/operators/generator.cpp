@@ -1,6 +1,5 @@
 // Operators that make a tensor from constants, or from the positions of its elements.
 #include <cmath>
-#include <numbers>
 
 #include "bounds.h"
 #include "builder/control_flow.h"
@@ -95,104 +94,55 @@ Outputs import_range(Call& call) {
   return cast(arange(call.builder(), length, start.dtype()) * delta + start, call.input(0).dtype());
 }
 
-/// For each element of a matrix, how far it lies above the diagonal.
-Value diagonal_offsets(Call& call, const Value& matrices) {
-  const Value rows = arange(call.builder(), matrices.dim(-2), i64);
-  return arange(call.builder(), matrices.dim(-1), i64) - unsqueeze(rows, {1});
-}
-
 Outputs import_eye_like(Call& call) {
   const Value x = call.input(0);
-  return cast(equal(diagonal_offsets(call, x), call.integer("k", 0)), call.dtype("dtype", x.dtype()));
+  return eye(call.builder(), x.dim(-2), x.dim(-1), call.integer("k", 0), call.dtype("dtype", x.dtype()));
 }
 
 Outputs import_trilu(Call& call) {
-  const Value x = call.input(0);
   const Value k = call.optional_input(1).value_or(call.builder().scalar(0, i64));
-  const Value offsets = diagonal_offsets(call, x);
-  return where(call.flag("upper", true) ? less_equal(k, offsets) : less_equal(offsets, k), x, 0);
+  return (call.flag("upper", true) ? triu : tril)(call.input(0), k);
 }
 
 Outputs import_one_hot(Call& call) {
-  const Value given = cast(call.input(0), i64);
+  Value indices = cast(call.input(0), i64);
   const Dim depth = call.dim_of(cast(call.input(1), i64), "depth");
-  const int64_t axis = call.axis("axis", -1, given.rank() + 1);
-  const Value indices =
-      call.opset() < 11 ? given : where(less(given, 0), given + dim_scalar(given, depth, i64), given);
-  const Value classes = aligned_at(arange(call.builder(), depth, i64), axis, given.rank() + 1);
+  // Negative indices were out of range until opset 11.
+  if (call.opset() < 11) indices = where(indices < 0, dim_scalar(indices, depth, i64), indices);
   const Values off_and_on = split(call.input(2), 0, {1, 1});
-  return where(equal(unsqueeze(indices, {axis}), classes), off_and_on[1], off_and_on[0]);
+  return one_hot(indices, depth, call.integer("axis", -1), off_and_on[1], off_and_on[0]);
 }
 
-/// The sum of weights[k] * cos(k * angle), over one turn.
-Outputs cosine_window(Call& call, const Floats& weights) {
-  const Dim size = call.dim_of(call.input(0), "size");
-  const Value positions = arange(call.builder(), size, f64);
-  const Dim period = max(call.flag("periodic", true) ? size : size - 1, 1);
-  const Value angles = positions * (2 * std::numbers::pi) / dim_scalar(positions, period, f64);
-  Value window = call.builder().scalar(weights[0], f64);
-  for (int k = 1; k < std::ssize(weights); ++k) window = window + cos(angles * k) * weights[k];
-  return cast(window, call.dtype("output_datatype", f32));
+template <Value (*window)(const Builder&, const Dim&, bool, DType)>
+Outputs import_window(Call& call) {
+  return window(call.builder(), call.dim_of(call.input(0), "size"), call.flag("periodic", true),
+                call.dtype("output_datatype", f32));
 }
 
-/// Triangles whose corners are evenly spaced in mels, which is to say in log(700 + hertz).
 Outputs import_mel_weight_matrix(Call& call) {
   const Dim bands = call.dim_of(call.input(0), "number of mel bins");
   const Dim length = call.dim_of(call.input(1), "DFT length");
-  const Value lowest = cast(call.input(3), f64) + 700;
-  const Value step = log((cast(call.input(4), f64) + 700) / lowest) / dim_scalar(lowest, bands + 2, f64);
-  const auto corner = [&](int offset) {
-    const Value hertz = exp((arange(call.builder(), bands, f64) + offset) * step) * lowest - 700;
-    return floor(hertz * dim_scalar(hertz, length + 1, f64) / cast(call.input(2), f64));
-  };
-  const Value bins = unsqueeze(arange(call.builder(), floor_div(length, 2) + 1, f64), {1});
-  const Value peak = corner(1);
-  const Value width = where(less(bins, peak), peak - corner(0), corner(2) - peak);
-  return cast(relu(1 - abs(bins - peak) / maximum(width, 1)), call.dtype("output_datatype", f32));
+  return mel_weights(call.builder(), bands, length, call.input(2), call.input(3), call.input(4),
+                     call.dtype("output_datatype", f32));
 }
 
 Outputs import_affine_grid(Call& call) {
-  const Value theta = widened(call.input(0));
   const Dims size = call.dims_of(call.input(1), "size");
   if (size.size() != 4 && size.size() != 5) return invalid("expected 4 or 5 sizes, found {}", size.size());
-  const bool align_corners = call.flag("align_corners");
-  const Dims grid(size.begin() + 2, size.end());
-  const int64_t rank = std::ssize(grid);
-  Values coordinates;
-  for (int64_t axis = rank; axis-- > 0;) {
-    const Value doubled = arange(call.builder(), grid[axis], theta.dtype()) * 2 + (align_corners ? 0 : 1);
-    const Value span = dim_scalar(theta, align_corners ? max(grid[axis] - 1, 1) : grid[axis], theta.dtype());
-    coordinates.push_back(broadcast_to(aligned_at(doubled / span - 1, axis, rank), grid));
-  }
-  coordinates.push_back(filled(theta, grid, 1, theta.dtype()));
-  const Value points = reshape(stack(coordinates, -1), {element_count(grid), rank + 1});
-  const Value moved = matmul(points, transpose(theta, {0, 2, 1}));
-  return cast(reshape(moved, joined({{theta.dim(0)}, grid, {rank}})), call.input(0).dtype());
+  return affine_grid(call.input(0), {size.begin() + 2, size.end()}, call.flag("align_corners"));
 }
 
 constexpr std::string_view known_size = "`size` must be known.";
 
 constexpr Operator generator_rows[] = {
     {"AffineGrid", 20, import_affine_grid, known_size},
-    {"BlackmanWindow", 17,
-     [](Call& call) {
-       return cosine_window(call, {0.42, -0.5, 0.08});
-     },
-     known_size},
+    {"BlackmanWindow", 17, import_window<blackman_window>, known_size},
     {"Constant", 1, import_constant, "Not sparse."},
     {"ConstantOfShape", 9, import_constant_of_shape,
      "The shape must be known, unless it is computed from data."},
     {"EyeLike", 9, import_eye_like},
-    {"HammingWindow", 17,
-     [](Call& call) {
-       return cosine_window(call, {25.0 / 46, -21.0 / 46});
-     },
-     known_size},
-    {"HannWindow", 17,
-     [](Call& call) {
-       return cosine_window(call, {0.5, -0.5});
-     },
-     known_size},
+    {"HammingWindow", 17, import_window<hamming_window>, known_size},
+    {"HannWindow", 17, import_window<hann_window>, known_size},
     {"MelWeightMatrix", 17, import_mel_weight_matrix, "`num_mel_bins` and `dft_length` must be known."},
     {"OneHot", 9, import_one_hot, "`depth` must be known."},
     {"Range", 11, import_range,

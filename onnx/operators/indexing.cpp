@@ -1,6 +1,5 @@
 // Operators that select, or make room around, parts of a tensor.
 #include "bounds.h"
-#include "builder/control_flow.h"
 #include "operators/table.h"
 
 namespace vkc::onnx {
@@ -11,20 +10,8 @@ Dim backward_start(const Dim& start, const Dim& size) {
   return provably_less_equal(start, -max_elements) ? 0 : max(start + is_negative(start) * size, 0);
 }
 
-/// `start` and `end` are int64 scalars.
-Value slice_by_data(const Value& x, int64_t axis, const Value& start, const Value& end, int64_t step) {
-  if (step == 0) return fail(x, invalid("the step must not be 0"));
-  const Value size = dim_scalar(x, x.dim(axis), i64);
-  const auto position = [&](const Value& bound, int lowest) {
-    const Value held = clip(bound, -max_elements, max_elements);
-    return clip(where(less(held, 0), held + size, held), lowest, step > 0 ? size : size - 1);
-  };
-  const auto stride = static_cast<double>(std::clamp(step, -max_elements, max_elements));
-  const Value first = position(start, 0);
-  const Value span = step > 0 ? position(end, 0) - first : first - position(end, -1);
-  const Value count = where(greater(span, 0), (span - 1) / std::abs(stride) + 1, 0);
-  const Dim length = counted_size(count, ceil_div(x.dim(axis), static_cast<int64_t>(std::abs(stride))));
-  return take(x, arange(Builder::of(x), length, i64) * stride + first, axis);
+Value backward_start(const Value& start, const Dim& size) {
+  return maximum(start, -dim_scalar(start, size, i64));
 }
 
 Outputs import_slice_by_data(Call& call) {
@@ -43,8 +30,8 @@ Outputs import_slice_by_data(Call& call) {
   if (std::ssize(axes) != count || std::ssize(steps) != count)
     return invalid("expected {} axes and steps, found {} and {}", count, axes.size(), steps.size());
   for (int64_t i = 0; i < count; ++i)
-    x = slice_by_data(x, axes[i], reshape(slice(starts, 0, i, i + 1), {}),
-                      reshape(slice(ends, 0, i, i + 1), {}), steps[i]);
+    x = slice(x, axes[i], steps[i] < 0 ? backward_start(starts[i], x.dim(axes[i])) : starts[i], ends[i],
+              steps[i]);
   return x;
 }
 
@@ -102,49 +89,12 @@ Outputs import_pad(Call& call) {
 
 Outputs import_center_crop_pad(Call& call) {
   const Value x = call.input(0);
-  const Dims sizes = call.dims_of(call.input(1), "shape");
-  VKC_ASSIGN(const Axes axes,
-             resolve_axes(call.attribute<Ints>("axes").value_or(axis_range(0, x.rank())), x.rank()));
-  if (sizes.size() != axes.size()) return invalid("expected {} sizes, found {}", axes.size(), sizes.size());
-  Dims before;
-  Dims after;
-  for (size_t i = 0; i < axes.size(); ++i) {
-    const Dim growth = sizes[i] - x.dim(axes[i]);
-    before.push_back(floor_div(growth + is_negative(growth), 2));
-    after.push_back(growth - before.back());
-  }
-  return pad_axes(x, axes, joined({before, after}), 0, PadMode::constant);
-}
-
-/// Takes `rows` of `x`, whose first `count` axes are seen as one.
-Value take_rows(const Value& x, int64_t count, const Value& rows) {
-  const Dims flat = joined({{element_count(dims_between(x, 0, count))}, dims_between(x, count, x.rank())});
-  return take(reshape(x, flat), rows, 0);
-}
-
-/// 0, 1, 2... in the shape `dims`.
-Value numbered(Call& call, const Dims& dims) {
-  return reshape(arange(call.builder(), element_count(dims), i64), dims);
+  return center_crop_pad(x, call.attribute<Ints>("axes").value_or(axis_range(0, x.rank())),
+                         call.dims_of(call.input(1), "shape"));
 }
 
 Outputs import_gather_nd(Call& call) {
-  const Value x = call.input(0);
-  const Value indices = cast(call.input(1), i64);
-  const int64_t batch = call.integer("batch_dims", 0);
-  const Dim depth = indices.dim(-1);
-  if (batch < 0 || batch >= indices.rank() || !provably_less_equal(depth + batch, x.rank()) ||
-      !depth.is_static()) {
-    return invalid("indices of shape {} with {} batch axes do not index data of shape {}",
-                   to_string(indices.dims()), batch, to_string(x.dims()));
-  }
-  Value rows = aligned_at(numbered(call, dims_between(x, 0, batch)), 0, indices.rank() - 1);
-  for (int64_t i = 0; i < depth.value(); ++i) {
-    const Value size = dim_scalar(x, x.dim(batch + i), i64);
-    const Value index = squeeze(slice(indices, -1, i, i + 1), {-1});
-    rows = rows * size + where(less(index, 0), index + size, index);
-  }
-  return take_rows(x, batch + depth.value(),
-                   broadcast_to(rows, dims_between(indices, 0, indices.rank() - 1)));
+  return gather(call.input(0), call.input(1), call.integer("batch_dims", 0));
 }
 
 Outputs import_reverse_sequence(Call& call) {
@@ -153,31 +103,12 @@ Outputs import_reverse_sequence(Call& call) {
   if (batch_axis < 0 || batch_axis > 1 || time_axis != 1 - batch_axis) {
     return invalid("expected batch and time on axes 0 and 1, found {} and {}", batch_axis, time_axis);
   }
-  const Value x = move_axis(call.input(0), batch_axis, 0);
-  const Value lengths = unsqueeze(call.input(1), {1});
-  const Value times = arange(call.builder(), x.dim(1), i64);
-  const Value shifts = where(less(times, lengths), lengths - 1 - times * 2, 0);
-  return move_axis(take_rows(x, 2, numbered(call, dims_between(x, 0, 2)) + shifts), 0, batch_axis);
+  return move_axis(reverse_sequences(move_axis(call.input(0), batch_axis, 0), call.input(1)), 0, batch_axis);
 }
 
-/// Each place in the cache looks up its own update, if it has one.
 Outputs import_tensor_scatter(Call& call) {
-  const Value cache = call.input(0);
-  const Value update = call.input(1);
-  const int64_t axis = call.axis("axis", -2, cache.rank());
-  if (axis == 0) return invalid("expected an axis after the batch axis, found 0");
-  Value offsets = arange(call.builder(), cache.dim(axis), i64);
-  if (const std::optional<Value> starts = call.optional_input(2))
-    offsets = offsets - aligned_at(*starts, 0, axis + 1);
-  if (call.choice("mode", {"linear", "circular"}) == "circular") {
-    offsets = mod(offsets, dim_scalar(cache, cache.dim(axis), i64));
-  }
-  if (update.dim(axis) == 0) return cache;
-  const Value length = dim_scalar(cache, update.dim(axis), i64);
-  const Value nearest = clip(offsets, 0, length - 1);
-  const Value rows = unsqueeze(numbered(call, dims_between(update, 0, axis)), {-1}) * length + nearest;
-  const Value is_written = aligned_at(with_rank(equal(nearest, offsets), axis + 1), 0, cache.rank());
-  return where(is_written, take_rows(update, axis + 1, rows), cache);
+  const bool wraps = call.choice("mode", {"linear", "circular"}) == "circular";
+  return update_cache(call.input(0), call.input(1), call.integer("axis", -2), call.optional_input(2), wraps);
 }
 
 constexpr Operator indexing_rows[] = {

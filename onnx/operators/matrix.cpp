@@ -18,33 +18,8 @@ Outputs import_gemm(Call& call) {
   return addend && beta != 0 ? product + scaled(*addend, beta) : product;
 }
 
-/// Gaussian elimination with partial pivoting, a few nodes for each column.
-Outputs import_det(Call& call) {
-  constexpr int64_t largest = 256;
-  const Value x = call.input(0);
-  if (x.rank() < 2 || x.dim(-1) != x.dim(-2) || !x.dim(-1).is_static() || x.dim(-1).value() > largest ||
-      !is_float(x.dtype())) {
-    return unsupported("expected square float matrices of a fixed size up to {}, found {}", largest,
-                       to_string(TensorType{x.dtype(), x.dims()}));
-  }
-  const Dims batch = dims_between(x, 0, x.rank() - 2);
-  Value rest = widened(x);
-  Value product = filled(x, joined({batch, {1, 1}}), 1, rest.dtype());
-  for (int64_t size = x.dim(-1).value(); size > 0; --size) {
-    const Value chosen = argmax(abs(slice(rest, -1, 0, 1)), -2, {.keep_axis = true});
-    const Value pivot_row = take_along_axis(rest, broadcast_to(chosen, joined({batch, {1, size}})), -2);
-    const Value pivot = slice(pivot_row, -1, 0, 1);
-    product = product * where(equal(chosen, 0), pivot, -pivot);
-    const Value is_swapped = equal(unsqueeze(arange(call.builder(), size - 1) + 1, {1}), chosen);
-    const Value others = where(is_swapped, slice(rest, -2, 0, 1), slice(rest, -2, 1, size));
-    const Value factors = slice(others, -1, 0, 1) / where(equal(pivot, 0), 1, pivot);
-    rest = slice(others, -1, 1, size) - factors * slice(pivot_row, -1, 1, size);
-  }
-  return cast(reshape(product, batch), x.dtype());
-}
-
 constexpr Operator matrix_rows[] = {
-    {"Det", 11, import_det, "Matrices of a fixed size, up to 256."},
+    {"Det", 11, unary<det>, "Matrices of a fixed size, up to 256."},
     {"Einsum", 12,
      [](Call& call) -> Outputs { return einsum(call.required<std::string>("equation"), call.inputs()); }},
     {"Gemm", 1, import_gemm},

@@ -5,28 +5,17 @@ namespace {
 
 using Reduction = Value (*)(const Value&, const Axes&, bool);
 
-Value as_floats(const Value& x) { return is_float(x.dtype()) ? widened(x) : cast(x, f64); }
-
-Value sum_of_magnitudes(const Value& x, const Axes& axes, bool keep) { return sum(abs(x), axes, keep); }
+template <int p>
+Value p_norm(const Value& x, const Axes& axes, bool keep) {
+  return norm(x, p, axes, keep);
+}
 
 Value sum_of_squares(const Value& x, const Axes& axes, bool keep) {
   const Value wide = widened(x);
   return sum(wide * wide, axes, keep);
 }
 
-Value norm(const Value& x, const Axes& axes, bool keep) {
-  return sqrt(sum_of_squares(as_floats(x), axes, keep));
-}
-
 Value log_sum(const Value& x, const Axes& axes, bool keep) { return log(sum(as_floats(x), axes, keep)); }
-
-Value log_sum_exp(const Value& input, const Axes& axes, bool keep) {
-  const Value x = as_floats(input);
-  const Value largest = amax(x, axes, true);
-  const Value shift = where(is_inf(largest), 0, largest);
-  const Value result = log(sum(exp(x - shift), axes, true)) + shift;
-  return keep ? result : squeeze(result, axes);
-}
 
 template <Reduction reduction, int64_t axes_input_since = 18>
 Outputs reduce(Call& call) {
@@ -56,8 +45,8 @@ constexpr Operator reduction_rows[] = {
     {"ArgMin", 1, arg_reduce<argmin>},
     {"CumProd", 26, import_cumulation<cumprod>, "`axis` must be known."},
     {"CumSum", 11, import_cumulation<cumsum>, "`axis` must be known."},
-    {"ReduceL1", 1, reduce<sum_of_magnitudes>, known_axes},
-    {"ReduceL2", 1, reduce<norm>, known_axes},
+    {"ReduceL1", 1, reduce<p_norm<1>>, known_axes},
+    {"ReduceL2", 1, reduce<p_norm<2>>, known_axes},
     {"ReduceLogSum", 1, reduce<log_sum>, known_axes},
     {"ReduceLogSumExp", 1, reduce<log_sum_exp>, known_axes},
     {"ReduceMax", 1, reduce<amax>, known_axes},

@@ -28,13 +28,6 @@ Outputs import_reshape(Call& call) {
   return reshape(x, dims);
 }
 
-Outputs import_flatten(Call& call) {
-  const Value x = call.input(0);
-  const int64_t axis = call.integer("axis", 1) == x.rank() ? x.rank() : call.axis("axis", 1, x.rank());
-  return reshape(x,
-                 {element_count(dims_between(x, 0, axis)), element_count(dims_between(x, axis, x.rank()))});
-}
-
 bool has_counted_size(const Value& x) {
   const Symbols symbols = symbols_in(element_count(x.dims()));
   return std::any_of(symbols.begin(), symbols.end(), [&](const std::string& name) {
@@ -96,31 +89,14 @@ Outputs import_split(Call& call) {
   return split(x, axis, sizes);
 }
 
-Result<int64_t> block_size(Call& call) {
-  const auto size = call.required<int64_t>("blocksize");
-  if (size < 1) return invalid("expected a positive blocksize, found {}", size);
-  if (call.input(0).rank() == 4) return size;
-  return invalid("expected data of rank 4, found shape {}", to_string(call.input(0).dims()));
-}
-
 Outputs import_depth_to_space(Call& call) {
-  VKC_ASSIGN(const Dim block, block_size(call));
-  const Value x = call.input(0);
-  const Dim channels = floor_div(x.dim(1), block * block);
-  const Value blocks =
-      call.choice("mode", {"DCR", "CRD"}) == "DCR"
-          ? transpose(reshape(x, {x.dim(0), block, block, channels, x.dim(2), x.dim(3)}), {0, 3, 4, 1, 5, 2})
-          : transpose(reshape(x, {x.dim(0), channels, block, block, x.dim(2), x.dim(3)}), {0, 1, 4, 2, 5, 3});
-  return reshape(blocks, {x.dim(0), channels, x.dim(2) * block, x.dim(3) * block});
+  const bool is_dcr = call.choice("mode", {"DCR", "CRD"}) == "DCR";
+  return depth_to_space(call.input(0), call.required<int64_t>("blocksize"),
+                        is_dcr ? BlockOrder::pixels_first : BlockOrder::channels_first);
 }
 
 Outputs import_space_to_depth(Call& call) {
-  VKC_ASSIGN(const Dim block, block_size(call));
-  const Value x = call.input(0);
-  const Dim height = floor_div(x.dim(2), block);
-  const Dim width = floor_div(x.dim(3), block);
-  const Value blocks = reshape(x, {x.dim(0), x.dim(1), height, block, width, block});
-  return reshape(transpose(blocks, {0, 3, 5, 1, 2, 4}), {x.dim(0), x.dim(1) * block * block, height, width});
+  return space_to_depth(call.input(0), call.required<int64_t>("blocksize"));
 }
 
 constexpr Operator shape_rows[] = {
@@ -128,7 +104,7 @@ constexpr Operator shape_rows[] = {
      [](Call& call) -> Outputs { return concat(call.inputs(), call.required<int64_t>("axis")); }},
     {"DepthToSpace", 1, import_depth_to_space},
     {"Expand", 8, import_expand, "`shape` must be known."},
-    {"Flatten", 1, import_flatten},
+    {"Flatten", 1, [](Call& call) -> Outputs { return flatten(call.input(0), call.integer("axis", 1)); }},
     {"Reshape", 5, import_reshape, "`shape` must be known."},
     {"Shape", 1, import_shape},
     {"Size", 1, import_size},

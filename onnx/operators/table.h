@@ -16,6 +16,12 @@ struct Operator {
 };
 using Operators = std::span<const Operator>;
 
+/// Imports an operator that is just this function.
+template <Value (*function)(const Value&)>
+Outputs unary(Call& call) {
+  return function(call.input(0));
+}
+
 Operators activation_operators();
 Operators attention_operators();
 Operators control_flow_operators();

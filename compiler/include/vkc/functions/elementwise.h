@@ -39,6 +39,7 @@ inline Value& operator/=(Value& a, const Operand& b) { return a = a / b; }
 Value mod(const Operand& a, const Operand& b);
 /// The remainder with the sign of `a`.
 Value fmod(const Operand& a, const Operand& b);
+/// `b` may be of another type; the result has that of `a`.
 Value pow(const Operand& a, const Operand& b);
 Value minimum(const Operand& a, const Operand& b);
 Value maximum(const Operand& a, const Operand& b);
@@ -66,12 +67,6 @@ Value tanh(const Value& x);
 Value asinh(const Value& x);
 Value acosh(const Value& x);
 Value atanh(const Value& x);
-
-Value sigmoid(const Value& x);
-Value softplus(const Value& x);
-Value relu(const Value& x);
-/// x * slope where x is negative, and x elsewhere.
-Value prelu(const Value& x, const Operand& slope);
 
 Value is_nan(const Value& x);
 Value is_inf(const Value& x);

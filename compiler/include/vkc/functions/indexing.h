@@ -101,6 +101,10 @@ TopKResult top_k(const Value& x, const Dim& k, std::int64_t axis, const TopKOpti
 /// other axes.
 Value take_along_axis(const Value& x, const Value& indices, std::int64_t axis);
 
+/// The parts of `x` at the coordinates on the last axis of `indices`, which are for its first axes after
+/// `batch_axes` that the two share.
+Value gather(const Value& x, const Value& indices, std::int64_t batch_axes = 0);
+
 /// What an update does to the element that it lands on. Several land in their order.
 enum class ScatterMode { replace, sum, product, max, min };
 

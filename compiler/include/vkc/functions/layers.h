@@ -1,4 +1,4 @@
-// Convolution, pooling and resizing. Data is [batch, channels, spatial axes...].
+// Convolution and pooling. Data is [batch, channels, spatial axes...].
 #pragma once
 
 #include "vkc/functions/layout.h"
@@ -24,6 +24,15 @@ Value conv(const Value& x, const Value& weights, const ConvOptions& options = {}
 /// extends it.
 Value conv_transpose(const Value& x, const Value& weights, const ConvOptions& options = {});
 
+struct Deformation {
+  Value offsets;              ///< In pixels: [batch, groups * taps * spatial axes, positions...].
+  std::optional<Value> mask;  ///< Factors: [batch, groups * taps, positions...].
+  std::int64_t groups = 1;    ///< Of channels that move together.
+};
+/// A convolution whose taps each move by an offset of their own.
+Value deform_conv(const Value& x, const Value& weights, const Deformation& deformation,
+                  const ConvOptions& options = {});
+
 struct PoolOptions {
   WindowOptions window;
   /// Keeps a last window that hangs past the pads.
@@ -33,8 +42,19 @@ struct PoolOptions {
 };
 Value max_pool(const Value& x, const Shape& kernel, const PoolOptions& options = {});
 Value average_pool(const Value& x, const Shape& kernel, const PoolOptions& options = {});
+/// The p-norm of each window.
+Value lp_pool(const Value& x, double p, const Shape& kernel, const PoolOptions& options = {});
 
-/// Bilinear with half-pixel centres, to `sizes` along `axes`.
-Value resize(const Value& x, const Axes& axes, const Dims& sizes);
+struct MaxPoolResult {
+  Value values;
+  Value indices;  ///< int64: where in the flattened data each maximum first occurs.
+};
+MaxPoolResult max_pool_with_indices(const Value& x, const Shape& kernel, const PoolOptions& options = {});
+/// Zeros of shape `dims`, with `values` at those indices.
+Value max_unpool(const Value& values, const Value& indices, const Dims& dims);
+
+/// Adds up `columns`, [batch, channels * kernel elements, windows], where the windows lie on an image of
+/// `sizes`. Also known as col2im.
+Value fold(const Value& columns, const Dims& sizes, const Dims& kernel, const WindowOptions& window = {});
 
 }  // namespace vkc

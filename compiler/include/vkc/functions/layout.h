@@ -1,19 +1,16 @@
-// Functions that make, move and select elements without computing on them.
+// Functions that move and select elements without computing on them.
 #pragma once
 
-#include "vkc/functions/elementwise.h"
+#include "vkc/functions/creation.h"
 
 namespace vkc {
 
 using Axes = std::vector<std::int64_t>;
 
-/// The vector 0, 1, ..., length - 1.
-Value arange(const Builder& builder, const Dim& length, DType dtype = i32);
-/// The int64 vector of these dimensions, for computing with sizes that may be symbolic.
-Value from_dims(const Builder& builder, Dims dims);
-
 /// One dimension may be -1, for whatever is left.
 Value reshape(const Value& x, Dims dims);
+/// A matrix, whose rows are the axes before `axis` and whose columns are the rest.
+Value flatten(const Value& x, std::int64_t axis = 1);
 /// Removes axes of size 1.
 Value squeeze(const Value& x, const Axes& axes);
 /// Inserts axes of size 1, at these positions of the result.
@@ -28,6 +25,8 @@ Value tile(const Value& x, const Dims& repeats);
 
 /// Python's x[start:stop:step] along `axis`: negative bounds count from the end, and are then clamped.
 Value slice(const Value& x, std::int64_t axis, const Dim& start, const Dim& stop, std::int64_t step = 1);
+/// The same between integer scalars, which makes the size depend on the data.
+Value slice(const Value& x, std::int64_t axis, const Value& start, const Value& stop, std::int64_t step = 1);
 /// Consecutive parts of these sizes, which must add up to the whole axis.
 std::vector<Value> split(const Value& x, std::int64_t axis, const Dims& sizes);
 Value concat(const std::vector<Value>& parts, std::int64_t axis);
@@ -37,9 +36,23 @@ Value stack(const std::vector<Value>& parts, std::int64_t axis);
 /// end. One that is out of range is an error if it is a constant, and is clamped otherwise.
 Value take(const Value& x, const Value& indices, std::int64_t axis);
 
+/// The matrices on the last two axes, with zeros below or above the diagonal that lies `offset` above the
+/// main one.
+Value triu(const Value& x, const Operand& offset = 0);
+Value tril(const Value& x, const Operand& offset = 0);
+
+/// Where the pixels of a block lie among the channels: each in a run of channels, as in TensorFlow, or side
+/// by side for each channel, as in PyTorch's pixel_shuffle.
+enum class BlockOrder { pixels_first, channels_first };
+/// Between [N, C * block * block, H, W] and [N, C, H * block, W * block].
+Value depth_to_space(const Value& x, std::int64_t block, BlockOrder order = BlockOrder::pixels_first);
+Value space_to_depth(const Value& x, std::int64_t block, BlockOrder order = BlockOrder::pixels_first);
+
 enum class PadMode { constant, reflect, edge, wrap };
 /// `before` and `after` have an entry for every axis; a negative one crops.
 Value pad(const Value& x, const Dims& before, const Dims& after, const Operand& fill = 0,
           PadMode mode = PadMode::constant);
+/// Crops, or pads with zeros, to `sizes` along `axes`, alike on both sides.
+Value center_crop_pad(const Value& x, const Axes& axes, const Dims& sizes);
 
 }  // namespace vkc

@@ -6,6 +6,10 @@
 
 namespace vkc {
 
+/// A size that the data decides: `count`, an integer scalar from 0 to `capacity`. A run in which it is not
+/// fails.
+Dim counted_size(const Value& count, const Dim& capacity);
+
 /// int64 [rank, count]: the coordinates of the elements that are not zero, in row-major order.
 Value nonzero(const Value& x);
 /// The positions along `axis` at which the boolean vector `mask` holds. A shorter mask leaves out the rest.
