@@ -13,6 +13,10 @@ Result<Graph> optimize(const Graph& graph);
 /// broadcasting.
 Result<Graph> simplify(const Graph& graph);
 
+/// Turns a Concat of arithmetic on the slices of one tensor, which is what indexed assignment makes, into
+/// arithmetic on the whole with vectors for constants.
+Result<Graph> merge_pieces(const Graph& graph);
+
 /// Computes once what several nodes compute from the same values.
 Result<Graph> merge_duplicates(const Graph& graph);
 
