@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(vkc VERSION 0.1.0 LANGUAGES C CXX)
 
-option(VKC_BUILD_TOOLS "Build the ONNX importer and the vkc command" ${PROJECT_IS_TOP_LEVEL})
+option(VKC_BUILD_TOOLS "Build the ONNX importer, the checker of custom shaders and the vkc command" ${PROJECT_IS_TOP_LEVEL})
 option(VKC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VKC_BUILD_BENCHMARKS "Build the benchmarks' programs" ${VKC_BUILD_TESTS})
 option(VKC_WERROR "Treat compiler warnings as errors" OFF)
@@ -39,6 +39,7 @@ target_compile_features(vkc_library INTERFACE cxx_std_20)
 add_library(vkc::vkc ALIAS vkc_library)
 
 if(VKC_BUILD_TOOLS)
+  add_subdirectory(custom)
   add_subdirectory(onnx)
   add_subdirectory(tools)
   add_subdirectory(examples)

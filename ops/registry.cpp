@@ -21,6 +21,7 @@
 #include "pad/pad.h"
 #include "paint_image/paint_image.h"
 #include "pool/pool.h"
+#include "random/random.h"
 #include "recurrent/recurrent.h"
 #include "reduce/reduce.h"
 #include "reshape/reshape.h"
@@ -28,6 +29,7 @@
 #include "roi_align/roi_align.h"
 #include "sample_image/sample_image.h"
 #include "scatter/scatter.h"
+#include "shader/shader.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
 #include "suppress/suppress.h"
@@ -75,6 +77,7 @@ constexpr std::array entries = {
     entry<op::PaintImage>,
     entry<op::PlaceImage>,
     entry<op::Pool>,
+    entry<op::Random>,
     entry<op::Recurrent>,
     entry<op::Reduce>,
     entry<op::Require>,
@@ -83,6 +86,7 @@ constexpr std::array entries = {
     entry<op::RoiAlign>,
     entry<op::SampleImage>,
     entry<op::Scatter>,
+    entry<op::Shader>,
     entry<op::Size>,
     entry<op::Slice>,
     entry<op::Softmax>,

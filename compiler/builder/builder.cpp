@@ -4,12 +4,19 @@
 #include "core/elements.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "random/random.h"
+#include "shader/shader.h"
 
 namespace vkc {
 namespace {
 
 /// Folding may not bloat the blob: past this size a result must be no larger than its inputs together.
 constexpr int64_t always_folded_elements = 1 << 16;
+
+/// Noise is smaller as its seed, and only the GPU can run a shader.
+bool can_fold(const Primitive& op) {
+  return op.as<op::Random>() == nullptr && op.as<op::Shader>() == nullptr;
+}
 
 Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const ValueIds& inputs,
                              const Bodies& bodies) {
@@ -22,7 +29,7 @@ Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const V
     constants.push_back(*constant);
     allowance += constant->size();
   }
-  bool folds = builder.folds_constants && bodies.empty() && constants.size() == inputs.size();
+  bool folds = builder.folds_constants && bodies.empty() && can_fold(op) && constants.size() == inputs.size();
   if (folds) {
     VKC_ASSIGN(const Types outputs, op.infer(graph.types(inputs)));
     const auto is_small = [&](const TensorType& type) {

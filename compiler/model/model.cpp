@@ -5,8 +5,31 @@
 #include "core/files.h"
 #include "cpu/interpreter.h"
 #include "model/model_access.h"
+#include "shader/shader.h"
 
 namespace vkc {
+namespace {
+
+Status check_no_shader(const Graph& graph) {
+  for (const Node& node : graph.nodes()) {
+    for (const Body& body : node.bodies) VKC_TRY(check_no_shader(*body));
+    if (node.op.as<op::Shader>() == nullptr) continue;
+    return unsupported(
+        "{} is a compute shader, which is code that the GPU runs unchecked; if you trust the blob, "
+        "load it with --allow-shaders, or LoadOptions::allow_shaders",
+        describe(node.op, node.origins));
+  }
+  return {};
+}
+
+Result<Model> open_blob(std::span<const std::byte> blob, std::shared_ptr<const void> owner,
+                        const LoadOptions& options) {
+  VKC_ASSIGN(Graph graph, read_blob(blob, std::move(owner)));
+  if (!options.allow_shaders) VKC_TRY(check_no_shader(graph));
+  return ModelAccess::create(std::move(graph));
+}
+
+}  // namespace
 
 struct Model::State {
   Signature signature;
@@ -20,19 +43,15 @@ Model ModelAccess::create(Graph graph) {
 
 const Graph& ModelAccess::graph(const Model& model) { return model.state_->graph; }
 
-Result<Model> Model::load(const std::filesystem::path& path, const LoadOptions& /*options*/) {
+Result<Model> Model::load(const std::filesystem::path& path, const LoadOptions& options) {
   return without_exceptions([&]() -> Result<Model> {
     VKC_ASSIGN(const FileBytes file, read_file(path));
-    VKC_ASSIGN(Graph graph, read_blob(file.bytes, file.owner).with_context(display(path)));
-    return ModelAccess::create(std::move(graph));
+    return open_blob(file.bytes, file.owner, options).with_context(display(path));
   });
 }
 
-Result<Model> Model::load_from_memory(std::span<const std::byte> blob, const LoadOptions& /*options*/) {
-  return without_exceptions([&]() -> Result<Model> {
-    VKC_ASSIGN(Graph graph, read_blob(blob));
-    return ModelAccess::create(std::move(graph));
-  });
+Result<Model> Model::load_from_memory(std::span<const std::byte> blob, const LoadOptions& options) {
+  return without_exceptions([&] { return open_blob(blob, {}, options); });
 }
 
 Status Model::save(const std::filesystem::path& path) const {

@@ -125,6 +125,13 @@ View PlanBuilder::window(const View& view, int64_t first, int64_t count) {
   return {~static_cast<ResourceId>(windows_.size() - 1), skipped / word_bytes, {count}, {1}};
 }
 
+void PlanBuilder::dispatch_foreign(Dispatch dispatch, const std::vector<ResourceId>& resources) {
+  const std::array<uint32_t, 2> groups = dispatch.groups;
+  const std::span<const Kernel> kernel(dispatch.foreign.get(), 1);
+  add(std::move(dispatch), resources, kernel, 1);
+  if (status_.ok()) plan_.dispatches.back().groups = groups;
+}
+
 Binding PlanBuilder::binding_of(ResourceId id) const {
   return id < 0 ? windows_[~id] : Binding{id, 0, plan_.resources[id].bytes};
 }

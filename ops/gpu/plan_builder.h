@@ -75,6 +75,9 @@ class PlanBuilder {
     dispatch_groups(launch, div_up(invocations, group_size()), flops);
   }
 
+  /// Completes a dispatch of the caller's own shader, with a storage buffer for each of `resources`.
+  void dispatch_foreign(Dispatch dispatch, const std::vector<ResourceId>& resources);
+
  private:
   int64_t max_binding_bytes() const { return std::min<int64_t>(device_.max_buffer_bytes, INT32_MAX); }
   int64_t uniform_bytes() const { return std::min<int64_t>(device_.max_uniform_bytes, 64 << 10); }

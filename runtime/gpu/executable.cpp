@@ -8,6 +8,7 @@ Result<std::unique_ptr<Executable>> Executable::create(std::shared_ptr<GpuContex
                                                        std::optional<bool> staged) {
   std::unique_ptr<Executable> self(new Executable(std::move(context), std::move(plan)));
   GpuContext& gpu = self->context();
+  gpu.pipelines().foreign_kernels().adopt(self->plan_.dispatches);
   VKC_ASSIGN(self->objects_->memory, PlanMemory::create(gpu, self->plan_, staged.value_or(gpu.is_staged())));
   for (Resource& resource : self->plan_.resources) resource.contents = std::vector<uint32_t>();
   for (const Dispatch& dispatch : self->plan_.dispatches) {

@@ -27,7 +27,7 @@ Result<Pipeline> Pipelines::get(const Dispatch& dispatch) {
   }
   Family& family = families_.at(key);
   if (!family.pipelines.contains(constants)) {
-    VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(kernel, *family.layout, constants));
+    VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(dispatch, *family.layout));
     family.pipelines.emplace(constants, std::move(created));
   }
   return Pipeline{*family.pipelines.at(constants), *family.layout, *family.set_layout};
@@ -54,16 +54,19 @@ Result<Pipelines::Family> Pipelines::create_family(const Kernel& kernel,
                                            {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                             .setLayoutCount = 1,
                                             .pSetLayouts = family.set_layout.address(),
-                                            .pushConstantRangeCount = 1,
+                                            .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
                                             .pPushConstantRanges = &push},
                                            "create a pipeline layout"));
   return family;
 }
 
-Result<Owned<VkPipeline>> Pipelines::create_pipeline(const Kernel& kernel, VkPipelineLayout layout,
-                                                     std::span<const std::uint32_t> constants) const {
+Result<Owned<VkPipeline>> Pipelines::create_pipeline(const Dispatch& dispatch,
+                                                     VkPipelineLayout layout) const {
+  const Kernel& kernel = *dispatch.kernel;
   const std::string action = fmt::format("build the {} kernel", kernel.name);
-  const std::vector<std::uint32_t> spirv = specialize_spirv(kernel.spirv, constants);
+  const std::vector<std::uint32_t> spirv = dispatch.foreign
+                                               ? std::vector(kernel.spirv.begin(), kernel.spirv.end())
+                                               : specialize_spirv(kernel.spirv, dispatch.specialization);
   VKC_ASSIGN(const auto shader, vulkan_.create(vulkan_.vkCreateShaderModule, vulkan_.vkDestroyShaderModule,
                                                {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                 .codeSize = spirv.size() * sizeof(std::uint32_t),

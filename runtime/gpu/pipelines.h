@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "gpu/foreign_kernels.h"
 #include "gpu/vulkan_support.h"
 #include "plan/plan.h"
 
@@ -25,6 +26,9 @@ class Pipelines {
   /// May be called from any thread. The handles last as long as this object.
   Result<Pipeline> get(const Dispatch& dispatch);
 
+  /// A plan's dispatches go through this first.
+  ForeignKernels& foreign_kernels() { return foreign_kernels_; }
+
  private:
   struct Family {
     Owned<VkDescriptorSetLayout> set_layout;
@@ -33,12 +37,12 @@ class Pipelines {
   };
 
   Result<Family> create_family(const Kernel& kernel, std::span<const Storage> storages) const;
-  Result<Owned<VkPipeline>> create_pipeline(const Kernel& kernel, VkPipelineLayout layout,
-                                            std::span<const std::uint32_t> constants) const;
+  Result<Owned<VkPipeline>> create_pipeline(const Dispatch& dispatch, VkPipelineLayout layout) const;
 
   const Vulkan& vulkan_;
   std::mutex mutex_;
   std::map<std::pair<const Kernel*, std::vector<Storage>>, Family> families_;
+  ForeignKernels foreign_kernels_;
 };
 
 }  // namespace vkc

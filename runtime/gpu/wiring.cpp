@@ -193,20 +193,22 @@ void Wiring::record_dispatches(VkCommandBuffer commands, size_t first, size_t en
     const Dispatch& dispatch = executable_->plan().dispatches[i];
     if (i > first && dispatch.barrier_before) record_barrier(vulkan, commands, by_kernels, by_kernels);
     bind(commands, i);
-    vulkan.vkCmdDispatch(commands, dispatch.groups[0], dispatch.groups[1], 1);
+    vulkan.vkCmdDispatch(commands, dispatch.groups[0], dispatch.groups[1], dispatch.group_depth);
   }
 }
 
 void Wiring::record_groups(VkCommandBuffer commands, size_t dispatch, int64_t first, int64_t end) const {
+  const Dispatch& what = executable_->plan().dispatches[dispatch];
+  if (what.is_indivisible) return record(commands, dispatch, dispatch + (first < end ? 1 : 0));
   const Vulkan& vulkan = executable_->context().vulkan();
   record_barrier(vulkan, commands, by_vkc, by_kernels);
   bind(commands, dispatch);
   // At most three rectangles: the rest of a row, whole rows, and the start of a row.
-  const int64_t row = executable_->plan().dispatches[dispatch].groups[0];
+  const int64_t row = what.groups[0];
   while (first < end) {
     const int64_t width = std::min(row - first % row, end - first);
     const int64_t height = width == row ? (end - first) / row : 1;
-    vulkan.vkCmdDispatchBase(commands, first % row, first / row, 0, width, height, 1);
+    vulkan.vkCmdDispatchBase(commands, first % row, first / row, 0, width, height, what.group_depth);
     first += width * height;
   }
 }

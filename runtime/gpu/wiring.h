@@ -65,8 +65,9 @@ class Wiring {
   std::vector<VkDescriptorSet> descriptors_;  ///< By dispatch; the Executable's own where nothing moved.
 };
 
+/// The parts that a dispatch can be split into.
 inline std::int64_t group_count(const Dispatch& dispatch) {
-  return std::int64_t{dispatch.groups[0]} * dispatch.groups[1];
+  return dispatch.is_indivisible ? 1 : std::int64_t{dispatch.groups[0]} * dispatch.groups[1];
 }
 
 }  // namespace vkc

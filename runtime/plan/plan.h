@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -66,6 +67,11 @@ struct Dispatch {
   std::int64_t flops = 0;            ///< For convolutions and matrix products; otherwise 0.
   /// Stands for the layer's operation and sizes, under which tuning results are kept.
   std::uint64_t layer = 0;
+
+  // For a shader that the model's author wrote.
+  std::uint32_t group_depth = 1;          ///< Workgroups along z, which are never split.
+  bool is_indivisible = false;            ///< It reads gl_NumWorkGroups, so it runs whole or not at all.
+  std::shared_ptr<const Kernel> foreign;  ///< Owns `kernel`, whose SPIR-V goes to the driver as it is.
 };
 
 /// Where an input or output lies: row-major, one word per element.
