@@ -13,10 +13,10 @@ list(TRANSFORM headers REPLACE ".*/(.+)\\.comp$" "${generated}/\\1.h")
 add_custom_command(
   OUTPUT ${generated}/stamp
   BYPRODUCTS ${headers} ${generated}/kernels.cpp ${generated}/opcodes.h
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/embed.py --glslc ${GLSLC} --spirv-opt ${SPIRV_OPT}
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/embed.py --glslc ${GLSLC} --spirv-opt ${SPIRV_OPT}
           --spirv-cross ${SPIRV_CROSS} --output ${generated} ${kernels}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
-  DEPENDS embed.py ${kernels} ${includes}
+  DEPENDS embed.py cooperative.py ${kernels} ${includes}
   COMMENT "Compiling shaders"
   VERBATIM)
 

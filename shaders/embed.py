@@ -1,8 +1,8 @@
 """Compile the kernels to SPIR-V and generate the C++ that embeds them.
 
 Each kernel gets a header, where reflection turns its push constants, specialization constants and bindings
-into C++ structs, so that the two sides cannot drift. A kernel that mentions HALF_ARITHMETIC is compiled a
-second time with that defined.
+into C++ structs, so that the two sides cannot drift. A kernel that mentions one of EXTRAS, in capitals, is
+compiled a second time with that defined.
 """
 
 import argparse
@@ -17,7 +17,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cooperative import for_reflection, with_khr_matrices
+
 ROOT = Path(__file__).resolve().parent
+EXTRAS = ("fp16_arithmetic", "subgroup_arithmetic")
 CPP_TYPES = {
     "int": "std::int32_t",
     "uint": "std::uint32_t",
@@ -34,7 +37,7 @@ Json = dict[str, Any]
 
 @dataclass
 class Variant:
-    half_arithmetic: bool
+    extra: str
     spirv: list[int]
     reflection: Json
 
@@ -46,30 +49,36 @@ def run(*command: str | Path) -> str:
     return done.stdout
 
 
+def words_of(path: Path) -> list[int]:
+    return array.array("I", path.read_bytes()).tolist()
+
+
 def source_with_includes(path: Path) -> str:
     text = path.read_text()
     return text + "".join(source_with_includes(ROOT / name) for name in re.findall(r'#include "(.+)"', text))
 
 
-def compile_variant(args: argparse.Namespace, path: Path, source: str, half_arithmetic: bool) -> Variant:
-    stem = f"{path.stem}_fp16" if half_arithmetic else path.stem
+def compile_variant(args: argparse.Namespace, path: Path, source: str, extra: str) -> Variant:
+    stem = f"{path.stem}.{extra}"
     binary, record = args.output / f"{stem}.spv", args.output / f"{stem}.json"
     digest = hashlib.sha256((source + Path(__file__).read_text()).encode()).hexdigest()
     if not record.exists() or json.loads(record.read_text())["digest"] != digest:
         record.unlink(missing_ok=True)
-        defines = ["-DHALF_ARITHMETIC"] if half_arithmetic else []
+        defines = [f"-D{extra.upper()}"] if extra in EXTRAS else []
         run(args.glslc, "--target-env=vulkan1.1", "-Werror", "-O0", f"-I{ROOT}", *defines, path, "-o", binary)
-        reflection = json.loads(run(args.spirv_cross, binary, "--reflect"))
+        reflected = binary.with_suffix(".reflected")
+        reflected.write_bytes(array.array("I", for_reflection(words_of(binary))))
+        reflection = json.loads(run(args.spirv_cross, reflected, "--reflect"))
         run(args.spirv_opt, "--target-env=vulkan1.1", *OPTIMISATIONS, binary, "-o", binary)
         record.write_text(json.dumps({"digest": digest, "reflection": reflection}))
-    spirv = array.array("I", binary.read_bytes()).tolist()
-    return Variant(half_arithmetic, spirv, json.loads(record.read_text())["reflection"])
+    spirv = with_khr_matrices(words_of(binary))
+    return Variant(extra, spirv, json.loads(record.read_text())["reflection"])
 
 
 def compile_kernel(args: argparse.Namespace, path: Path) -> list[Variant]:
     source = source_with_includes(path)
-    choices = (False, True) if "HALF_ARITHMETIC" in source else (False,)
-    return [compile_variant(args, path, source, half_arithmetic) for half_arithmetic in choices]
+    extras = ["none", *(extra for extra in EXTRAS if extra.upper() in source)]
+    return [compile_variant(args, path, source, extra) for extra in extras]
 
 
 def bindings_of(reflection: Json) -> list[tuple[str, str]]:
@@ -156,8 +165,7 @@ def define_kernel(name: str, variants: list[Variant]) -> str:
         entries = ", ".join(entry for _, entry in bindings_of(variant.reflection))
         text += f"  static constexpr std::uint32_t spirv_{i}[] = {{{','.join(map(str, variant.spirv))}}};\n"
         text += f"  static constexpr KernelBinding bindings_{i}[] = {{{entries}}};\n"
-        halves = json.dumps(variant.half_arithmetic)
-        rows += f'    {{"{name}", spirv_{i}, bindings_{i}, sizeof(Push), {halves}}},\n'
+        rows += f'    {{"{name}", spirv_{i}, bindings_{i}, sizeof(Push), Kernel::Extra::{variant.extra}}},\n'
     return text + f"  static constexpr Kernel all[] = {{\n{rows}  }};\n  return all;\n}}\n"
 
 

@@ -2,6 +2,7 @@
 
 #include "arg_reduce/arg_reduce.h"
 #include "concat/concat.h"
+#include "conv/conv.h"
 #include "map/map.h"
 #include "transpose/transpose.h"
 
@@ -22,6 +23,11 @@ void place_parts(const Node& concat, std::span<GpuTensor> tensors) {
   }
 }
 
+bool is_pointwise(const op::Conv& conv, const Shape& weights) {
+  return conv.groups == 1 && weights[2] * weights[3] == 1 && conv.window.strides == Ints{1, 1} &&
+         conv.window.pads_begin == Dims{0, 0} && conv.window.pads_end == Dims{0, 0};
+}
+
 }  // namespace
 
 void assign_layouts(const Graph& graph, std::span<GpuTensor> tensors) {
@@ -38,6 +44,9 @@ void assign_layouts(const Graph& graph, std::span<GpuTensor> tensors) {
     if (const auto* rank = node->op.as<op::ArgReduce>()) {
       tensors[node->inputs[0]].is_only_ranked = rank->axis == 1 && uses[node->inputs[0]] == 1;
     }
+    const auto* conv = node->op.as<op::Conv>();
+    if (conv != nullptr && uses[node->inputs[0]] == 1 && is_pointwise(*conv, tensors[node->inputs[1]].shape))
+      tensors[node->inputs[0]].mixed_slices = Extent::of(output.shape).slices();
     const auto* concat = node->op.as<op::Concat>();
     if (concat != nullptr && concat->joins_whole_planes(graph.types(node->inputs)))
       place_parts(*node, tensors);

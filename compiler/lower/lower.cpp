@@ -1,11 +1,14 @@
 #include "lower/lower.h"
 
+#include "conv/conv.h"
 #include "core/text.h"
 #include "gpu/pixels.h"
 #include "lower/fusion.h"
 #include "lower/jumps.h"
 #include "lower/layouts.h"
 #include "lower/memory_planner.h"
+#include "lower/patterns.h"
+#include "lower/precision.h"
 #include "map/map_gpu.h"
 #include "padding/padding.h"
 
@@ -16,7 +19,8 @@ using Nodes = std::vector<const Node*>;
 
 class Lowering {
  public:
-  Lowering(const Graph& graph, PlanBuilder& plan) : graph_(graph), plan_(plan) {
+  Lowering(const Graph& graph, PlanBuilder& plan, const LowerOptions& options)
+      : graph_(graph), plan_(plan), options_(options) {
     for (ValueId value = 0; value < static_cast<ValueId>(graph.value_count()); ++value) {
       GpuTensor& tensor =
           tensors_.emplace_back(GpuTensor{graph.type(value).dtype, to_shape(graph.type(value).dims)});
@@ -53,8 +57,32 @@ class Lowering {
 
   Status lower_nodes() {
     assign_layouts(graph_, tensors_);
-    for (const Step& step : fuse(graph_, tensors_)) VKC_TRY(lower_step(step));
+    assign_precisions(graph_, tensors_, options_.halves);
+    for (const Step& step : fuse(graph_, tensors_)) {
+      start_layer(step);
+      VKC_TRY(lower_step(step));
+    }
+    plan_.start_layer(0, options_.tuning, false);
     return {};
+  }
+
+  /// A depthwise convolution and the pointwise one that may fuse with it are tuned as one layer.
+  void start_layer(const Step& step) {
+    const Node& first = step.kernel != nullptr ? *step.kernel : *step.maps.front();
+    const ValueId result = (step.maps.empty() ? first : *step.maps.back()).outputs[0];
+    std::string text = fmt::format("{} {} {} {} {}", first.op.name(), to_string(first.op.attributes()),
+                                   step.maps.size(), tensors_[result].mixed_slices, options_.halves);
+    for (const ValueId input : first.inputs) text += " " + to_string(tensors_[input].shape);
+    const auto pair =
+        first.inputs.empty() ? depthwise_layers_.end() : depthwise_layers_.find(first.inputs[0]);
+    const std::uint64_t layer =
+        pair != depthwise_layers_.end() ? pair->second : std::hash<std::string>()(text);
+    const auto* conv = first.op.as<op::Conv>();
+    if (conv != nullptr && conv->groups > 1 && tensors_[result].mixed_slices > 0)
+      depthwise_layers_[result] = layer;
+    const auto own = options_.layers.find(layer);
+    plan_.start_layer(layer, own != options_.layers.end() ? own->second : options_.tuning,
+                      options_.halves && !tensors_[first.outputs[0]].must_be_exact);
   }
 
   Status lower_step(const Step& step) {
@@ -66,7 +94,9 @@ class Lowering {
     if (step.kernel != nullptr) {
       const size_t first_dispatch = plan_.plan().dispatches.size();
       VKC_TRY(lower_kernel(*step.kernel, step.maps.empty() ? nullptr : &sequel));
-      if (sequel.taken.ok()) return name_fused_dispatch(step, first_dispatch);
+      if (sequel.taken.ok()) name_fused_dispatch(step, first_dispatch);
+      name_deferred(step, first_dispatch);
+      if (sequel.taken.ok()) return {};
     }
     if (step.maps.empty() || sequel.result->is_empty()) return {};
     const Node& first = *step.maps.front();
@@ -89,7 +119,7 @@ class Lowering {
     plan_.describe(label_of({&node}), node.origins);
     if (!node.bodies.empty()) {
       VKC_TRY(lower_with_bodies(node, call, [&](const Graph& body, std::vector<GpuTensor> arguments) {
-        return Lowering(body, plan_).run_as_body(std::move(arguments));
+        return Lowering(body, plan_, options_).run_as_body(std::move(arguments));
       }));
       return plan_.status().with_context(describe(node.op, node.origins));
     }
@@ -109,14 +139,30 @@ class Lowering {
     return {};
   }
 
-  Status name_fused_dispatch(const Step& step, size_t first_dispatch) {
+  /// A step that left its work to its reader is named with that.
+  void name_deferred(const Step& step, size_t first_dispatch) {
+    std::vector<Dispatch>& dispatches = plan_.plan().dispatches;
+    const auto earlier =
+        step.kernel->inputs.empty() ? deferred_.end() : deferred_.find(step.kernel->inputs[0]);
+    if (earlier != deferred_.end() && dispatches.size() > first_dispatch) {
+      Origins origins = origins_of(earlier->second);
+      merge_origins(origins, dispatches.back().origins);
+      dispatches.back().origins = std::move(origins);
+      dispatches.back().label.insert(0, "Conv+");
+    }
+    Nodes nodes = step.maps;
+    nodes.insert(nodes.begin(), step.kernel);
+    const ValueId result = nodes.back()->outputs[0];
+    if (tensors_[result].depthwise) deferred_[result] = std::move(nodes);
+  }
+
+  void name_fused_dispatch(const Step& step, size_t first_dispatch) {
     Nodes nodes = step.maps;
     nodes.insert(nodes.begin(), step.kernel);
     for (Dispatch& dispatch : std::span(plan_.plan().dispatches).subspan(first_dispatch)) {
       dispatch.label = label_of(nodes);
       dispatch.origins = origins_of(nodes);
     }
-    return {};
   }
 
   std::string label_of(const Nodes& nodes) const {
@@ -160,12 +206,16 @@ class Lowering {
 
   const Graph& graph_;
   PlanBuilder& plan_;
+  const LowerOptions& options_;
   std::vector<GpuTensor> tensors_;
+  std::map<ValueId, std::uint64_t> depthwise_layers_;
+  std::map<ValueId, Nodes> deferred_;
 };
 
 Result<Plan> lower_static(const Graph& graph, const LowerOptions& options) {
   PlanBuilder builder(options.device, options.tuning, options.guards);
-  VKC_TRY(Lowering(graph, builder).run());
+  VKC_ASSIGN(const Graph fused, fuse_patterns(graph, options.tuning));
+  VKC_TRY(Lowering(fused, builder, options).run());
   Plan& plan = builder.plan();
   for (Resource& resource : plan.resources) {
     if (options.guards && resource.guard_bytes > 0) resource.role = Resource::Role::host;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "gpu/tuning.h"
 #include "ir/graph.h"
 #include "plan/plan.h"
@@ -14,6 +16,8 @@ struct LowerOptions {
   bool guards = false;
   /// Keeps feature maps and weights in fp16.
   bool halves = false;
+  /// Layers that have a tuning of their own, by Dispatch::layer.
+  std::map<std::uint64_t, Tuning> layers = {};
 };
 
 /// Turns a graph from `specialize` into dispatches.

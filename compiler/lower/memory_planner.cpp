@@ -82,10 +82,12 @@ int64_t place_in_arena(std::vector<Lifetime> lifetimes) {
   return size;
 }
 
-int64_t bytes_of(const ImageExtent& extent) { return extent.width * extent.height * extent.layers * 16; }
+int64_t bytes_of(const ImageExtent& extent) {
+  return extent.width * extent.height * extent.layers * (extent.halves ? 8 : 16);
+}
 
 ImageExtent covering(const ImageExtent& a, const ImageExtent& b) {
-  return {std::max(a.width, b.width), std::max(a.height, b.height), std::max(a.layers, b.layers)};
+  return {std::max(a.width, b.width), std::max(a.height, b.height), std::max(a.layers, b.layers), a.halves};
 }
 
 /// Kernels take sizes from push constants, so a tensor may lie in a corner of a larger image. Each takes
@@ -99,7 +101,8 @@ void place_in_image_pool(Plan& plan, const std::vector<Lifetime>& lifetimes) {
     int64_t least_growth = bytes_of(needed);
     for (size_t i = 0; i < plan.images.size(); ++i) {
       const int64_t growth = bytes_of(covering(plan.images[i], needed)) - bytes_of(plan.images[i]);
-      if (busy_until[i] >= next.first || growth >= least_growth) continue;
+      if (busy_until[i] >= next.first || growth >= least_growth || plan.images[i].halves != needed.halves)
+        continue;
       best = i;
       least_growth = growth;
     }

@@ -35,21 +35,43 @@ AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t 
   return best;
 }
 
-ResourceId lay_out_depthwise_weights(const GpuCall& call, const PackedResult& result, int64_t taps) {
-  WeightLayout layout(call, result);
-  const int64_t channels = result.packed.extent.channels;
+/// For each slice, the bias and then the taps.
+WeightLayout lay_out_depthwise_weights(const GpuCall& call, const GpuWords& head, int64_t taps) {
+  WeightLayout layout(call, head);
+  const int64_t channels = call.input().shape[1];
   for (int64_t first = 0; first < channels; first += 4) {
-    for (int64_t tap = -1; tap < taps; ++tap) {
-      for (int64_t channel = first; channel < first + 4; ++channel) {
-        if (channel >= channels) {
-          layout.add_zero();
-        } else {
-          tap < 0 ? layout.add_bias(channel) : layout.add_weight(channel * taps + tap);
-        }
-      }
+    for (int64_t channel = first; channel < first + 4; ++channel)
+      layout.add_bias(channel < channels ? channel : -1);
+    for (int64_t tap = 0; tap < taps; ++tap) {
+      for (int64_t channel = first; channel < first + 4; ++channel)
+        layout.add_weight(channel < channels ? channel * taps + tap : -1);
     }
   }
-  return layout.finish();
+  return layout;
+}
+
+/// Leaves the convolution and its activation to the pointwise one that alone reads them, if it can.
+bool defer_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
+  constexpr int64_t most_taps = 25;
+  GpuTensor& result = call.sequel != nullptr ? *call.sequel->result : call.output();
+  if (result.mixed_slices == 0 || result.mixed_slices > call.plan.tuning().separable_slices ||
+      element_count(kernel) > most_taps || !call.input(1).constant || !call.input(2).constant) {
+    return false;
+  }
+  Result<Program> activation = Program();
+  if (call.sequel != nullptr) {
+    const std::vector<GpuTensor*> registers = {&call.output()};
+    if (tensor_inputs(call.sequel->expression) != registers) return false;
+    activation = assemble(call.sequel->expression, registers);
+    if (!activation || activation->needs_all_operations ||
+        activation->steps.size() > DeferredDepthwise::max_steps)
+      return false;
+    call.sequel->taken = {};
+  }
+  result.depthwise = std::make_shared<DeferredDepthwise>(DeferredDepthwise{
+      packed_of(call.plan, call.input()), window, kernel,
+      lay_out_depthwise_weights(call, {}, element_count(kernel)).constant_words(), *activation});
+  return true;
 }
 
 void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
@@ -58,9 +80,13 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
   const Packed source = packed_of(plan, call.input());
   const PackedResult result = call.packed_result();
   const Extent& out = result.packed.extent;
-  const AxisTile x = choose_tile(window, 1, kernel[1], out.width, tuning.depthwise_x);
+  const int64_t vectors = out.images * out.slices() * out.pixels();
+  const bool is_busy = vectors >= int64_t{tuning.busy_invocations} * tuning.depthwise_x * tuning.depthwise_y;
+  const bool tiles_pay = is_busy || tuning.conv_exact;
+  const AxisTile x = choose_tile(window, 1, kernel[1], out.width, tiles_pay ? tuning.depthwise_x : 1);
   const int64_t bands = element_count(kernel) > tuning.depthwise_taps ? kernel[0] : 1;
-  const AxisTile y = choose_tile(window, 0, kernel[0], out.height, bands > 1 ? 1 : tuning.depthwise_y);
+  const AxisTile y =
+      choose_tile(window, 0, kernel[0], out.height, bands > 1 || !tiles_pay ? 1 : tuning.depthwise_y);
   const int64_t tiles = x.count * y.count;
   // Giving each plane whole workgroups pays unless over a fifth of their invocations would idle.
   const int64_t whole_groups = round_up(tiles, tuning.group_size);
@@ -85,7 +111,8 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
   plan.need_loop_iterations(bands + 1);
   store_window(launch.push, window);
   launch.bindings.source = source.resource;
-  result.bind(plan, launch, lay_out_depthwise_weights(call, result, element_count(kernel)));
+  result.bind(plan, launch,
+              lay_out_depthwise_weights(call, result.channel_words, element_count(kernel)).finish());
   plan.dispatch(launch, out.images * out.slices() * (group_in_plane ? whole_groups : tiles),
                 2 * element_count(out.shape()) * element_count(kernel));
 }
@@ -95,9 +122,13 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
 Status Conv::lower(GpuCall& call) const {
   const Shape& weights = call.input(1).shape;
   const Shape kernel = {weights[2], weights[3]};
-  if (weights[0] == groups && weights[1] == 1 && kernel[1] <= widest_depthwise_row &&
-      !call.input().is_empty()) {
-    lower_depthwise(call, window, kernel);
+  const bool is_plain = !call.input().is_empty() && !call.input().depthwise;
+  if (is_plain && weights[0] == groups && weights[1] == 1 && kernel[1] <= widest_depthwise_row) {
+    if (!defer_depthwise(call, window, kernel)) lower_depthwise(call, window, kernel);
+  } else if (is_plain && suits_matrices(call, groups)) {
+    lower_on_matrices(call, window);
+  } else if (is_plain && suits_winograd(call, window, groups)) {
+    lower_winograd(call, window);
   } else {
     lower_dense(call, ConvDirection::forward, window, groups);
   }

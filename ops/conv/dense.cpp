@@ -1,112 +1,128 @@
 #include "conv/dense.h"
 
+#include "conv/tiling.h"
 #include "conv/weights.h"
 #include "gpu/tuning.h"
 #include "shaders/conv.h"
 #include "shaders/conv_transpose.h"
+#include "shaders/separable.h"
 
 namespace vkc {
 namespace {
 
 /// One group of a convolution.
 struct Problem {
-  ConvDirection direction;
+  bool weights_by_input;  ///< Whether they are [inputs, outputs, ...], not [outputs, inputs, ...].
   int64_t images, groups;
   int64_t inputs, outputs;  ///< Channels.
   Shape kernel;
   int64_t pixels;  ///< Of one phase of the output.
   int64_t phases;  ///< 1 unless transposed.
+  bool across_images = false;
 
   int64_t input_slices() const { return div_up(inputs, 4); }
   int64_t output_slices() const { return div_up(outputs, 4); }
   int64_t input_lanes() const { return std::min<int64_t>(inputs, 4); }
   int64_t taps() const { return element_count(kernel); }
-  int64_t repeats() const { return images * groups * phases; }
+  DenseWork work() const {
+    return {(across_images ? 1 : images) * groups * phases, across_images ? images : pixels, taps(),
+            input_slices(), output_slices()};
+  }
 
   int64_t weight_index(int64_t group, int64_t output, int64_t input, int64_t tap) const {
-    const bool forward = direction == ConvDirection::forward;
-    return (forward ? (group * outputs + output) * inputs + input
-                    : (group * inputs + input) * outputs + output) *
+    if (output >= outputs || input >= inputs) return -1;
+    return (weights_by_input ? (group * inputs + input) * outputs + output
+                             : (group * outputs + output) * inputs + input) *
                taps() +
            tap;
   }
 };
 
-struct Tiling {
-  int64_t pixels, slices, pixel_lanes;
-  int64_t pixel_blocks, slice_blocks;
-};
-
-Tiling choose_tiling(const Tuning& tuning, const Problem& problem) {
-  // Tiles of equal size, so that the last is not mostly empty.
-  const int64_t tiles = div_up(problem.output_slices(), tuning.conv_slices);
-  const int64_t slices = div_up(problem.output_slices(), tiles);
-  int64_t pixels = tuning.conv_pixels;
-  while (pixels > 1 && problem.repeats() * tiles * (problem.pixels / pixels) < tuning.busy_invocations)
-    pixels /= 2;
-
-  const auto with_lanes = [&](int64_t lanes) {
-    return Tiling{pixels, slices, lanes, div_up(problem.pixels, lanes * pixels),
-                  div_up(tiles, tuning.group_size / lanes)};
-  };
-  // Wide rows of pixels load best; narrow them only to save over an eighth of the workgroups.
-  Tiling best = with_lanes(tuning.group_size);
-  for (int64_t lanes = tuning.group_size / 2; lanes >= 1; lanes /= 2) {
-    const Tiling next = with_lanes(lanes);
-    if (8 * next.pixel_blocks * next.slice_blocks < 7 * best.pixel_blocks * best.slice_blocks) best = next;
-  }
-  return best;
-}
-
-ResourceId lay_out_weights(const GpuCall& call, const PackedResult& result, const Problem& problem,
-                           int64_t tile_slices) {
-  WeightLayout layout(call, result);
-  const int64_t tile_channels = 4 * tile_slices;
-  for (int64_t group = 0; group < problem.groups; ++group) {
-    for (int64_t first = 0; first < problem.outputs; first += tile_channels) {
-      const int64_t end = first + tile_channels;
-      for (int64_t output = first; output < end; ++output) {
-        output < problem.outputs ? layout.add_bias(group * problem.outputs + output) : layout.add_zero();
-      }
-      for (int64_t tap = 0; tap < problem.taps(); ++tap) {
-        for (int64_t input = 0; input < problem.input_slices() * problem.input_lanes(); ++input) {
-          for (int64_t output = first; output < end; ++output) {
-            const bool real = output < problem.outputs && input < problem.inputs;
-            real ? layout.add_weight(problem.weight_index(group, output, input, tap)) : layout.add_zero();
-          }
-        }
+/// The weights of the tile whose first output channel is `first`.
+void lay_out_tile(WeightLayout& layout, const Problem& problem, int64_t group, int64_t first, int64_t end) {
+  for (int64_t output = first; output < end; ++output)
+    layout.add_bias(output < problem.outputs ? group * problem.outputs + output : -1);
+  const int64_t lanes = round_up(problem.input_lanes(), layout.halves() ? 2 : 1);
+  for (int64_t tap = 0; tap < problem.taps(); ++tap) {
+    for (int64_t slice = 0; slice < problem.input_slices(); ++slice) {
+      for (int64_t block = first; block < end; block += 4) {
+        for (int64_t i = 0; i < 4 * lanes; ++i)
+          layout.add_weight(problem.weight_index(group, block + i % 4, 4 * slice + i / 4, tap));
       }
     }
   }
-  return layout.finish();
 }
 
+/// `head` is what the kernel needs before its weights, from the start of their binding.
 template <class Launch>
-void dispatch_tiles(GpuCall& call, Launch launch, const Problem& problem, const Window& window,
-                    const Packed& source, const PackedResult& result) {
-  const Tiling tiling = choose_tiling(call.plan.tuning(), problem);
-  result.bind(call.plan, launch, lay_out_weights(call, result, problem, tiling.slices));
+void dispatch_tiles(GpuCall& call, Launch launch, const Problem& problem, const Packed& source,
+                    const PackedResult& result, const GpuWords& head, int64_t extra_flops = 0) {
+  const DenseWork work = problem.work();
+  const Tiling tiling = choose_tiling(call.plan.tuning(), work);
+  WeightLayout layout(call, head, true);
+  launch.push.first_weight = layout.position();
+  for (int64_t group = 0; group < problem.groups; ++group) {
+    for (int64_t first = 0; first < problem.outputs; first += 4 * tiling.slices) {
+      const int32_t start = layout.position();
+      lay_out_tile(layout, problem, group, first, first + 4 * tiling.slices);
+      launch.push.tile_weights = layout.position() - start;
+    }
+  }
+  result.bind(call.plan, launch, layout.finish());
   launch.bindings.source = source.resource;
   launch.constants.tile_pixels = narrow(tiling.pixels);
   launch.constants.tile_slices = narrow(tiling.slices);
   launch.constants.pixel_lanes = narrow(tiling.pixel_lanes);
+  launch.constants.depth_lanes = narrow(tiling.depth_lanes);
+  launch.constants.unroll = narrow(tiling.unroll);
+  launch.constants.across_images = problem.across_images;
   launch.constants.input_lanes = narrow(problem.input_lanes());
   launch.constants.last_slice_lanes = narrow((problem.inputs - 1) % 4 + 1);
-  store_window(launch.push, window);
   launch.push.source = source.planes();
   launch.push.kernel = xy(problem.kernel);
   launch.push.images = narrow(problem.images);
   launch.push.groups = narrow(problem.groups);
-  launch.push.source_slices = narrow(problem.input_slices());
-  launch.push.result_slices = narrow(problem.output_slices());
+  launch.push.source_slices = narrow(work.input_slices);
+  launch.push.result_slices = narrow(work.output_slices);
   launch.push.pixel_blocks = narrow(tiling.pixel_blocks);
   launch.push.slice_blocks = narrow(tiling.slice_blocks);
-  launch.push.first_weight = result.first_weight();
 
   // Each loop also goes round once to find that it is done.
-  call.plan.need_loop_iterations(problem.kernel[0] * (2 + problem.kernel[1] * (2 + problem.input_slices())));
-  const int64_t flops = 2 * problem.images * problem.pixels * element_count(call.input(1).shape);
-  call.plan.dispatch_groups(launch, problem.repeats() * tiling.pixel_blocks * tiling.slice_blocks, flops);
+  call.plan.need_loop_iterations(problem.kernel[0] * (2 + problem.kernel[1] * (2 + work.input_slices)));
+  const int64_t flops =
+      2 * problem.images * problem.pixels * element_count(call.input(1).shape) + extra_flops;
+  call.plan.dispatch_groups(launch, work.repeats * tiling.pixel_blocks * tiling.slice_blocks, flops);
+}
+
+void dispatch_forward(GpuCall& call, Problem problem, const Window& window, const Packed& source,
+                      const PackedResult& result) {
+  shaders::Conv launch;
+  launch.constants.one_tap = problem.taps() == 1;
+  launch.constants.reads_padding = window.pads_begin != Dims{0, 0} || window.pads_end != Dims{0, 0};
+  problem.across_images =
+      problem.images > 1 && source.extent.pixels() == 1 && !launch.constants.reads_padding;
+  store_window(launch.push, window);
+  dispatch_tiles(call, launch, problem, source, result, result.channel_words);
+}
+
+void dispatch_separable(GpuCall& call, const Problem& problem, const DeferredDepthwise& depthwise) {
+  const PackedResult result = call.packed_result();
+  const Program& activation = depthwise.activation;
+  shaders::Separable launch;
+  launch.constants.reads_padding = false;
+  launch.constants.kernel_x = narrow(depthwise.kernel[1]);
+  launch.constants.kernel_y = narrow(depthwise.kernel[0]);
+  launch.constants.prologue_result = activation.result;
+  static_assert(std::tuple_size_v<decltype(launch.constants.prologue_step)> == DeferredDepthwise::max_steps);
+  std::copy(activation.steps.begin(), activation.steps.end(), launch.constants.prologue_step.begin());
+  std::copy(activation.immediates.begin(), activation.immediates.end(),
+            launch.constants.prologue_immediate.begin());
+  store_window(launch.push, depthwise.window);
+  launch.push.depthwise_weight = result.first_weight();
+  GpuWords head = result.channel_words;
+  head.insert(head.end(), depthwise.weights.begin(), depthwise.weights.end());
+  const int64_t depthwise_flops = 2 * element_count(call.input().shape) * element_count(depthwise.kernel);
+  dispatch_tiles(call, launch, problem, depthwise.source, result, head, depthwise_flops);
 }
 
 // The kernel needs each group to start on a plane. Where groups do not, packing them as separate images
@@ -145,7 +161,7 @@ void lower_dense(GpuCall& call, ConvDirection direction, const Window& window, i
   const Shape& weights = call.input(1).shape;
   const bool forward = direction == ConvDirection::forward;
   const Ints period = forward ? Ints{1, 1} : window.strides;
-  const Problem problem = {.direction = direction,
+  const Problem problem = {.weights_by_input = !forward,
                            .images = out.images,
                            .groups = groups,
                            .inputs = call.input().shape[1] / groups,
@@ -154,22 +170,29 @@ void lower_dense(GpuCall& call, ConvDirection direction, const Window& window, i
                            .pixels = div_up(out.height, period[0]) * div_up(out.width, period[1]),
                            .phases = std::min(period[0], out.height) * std::min(period[1], out.width)};
 
+  if (call.input().depthwise) return dispatch_separable(call, problem, *call.input().depthwise);
   const Packed source = source_in_groups(plan, call.input(), groups);
   const bool padded_groups = groups > 1 && problem.outputs % 4 != 0;
   const Packed padded = padded_groups ? plan.allocate(groups_as_images(out, groups)) : Packed();
   const PackedResult result =
       padded_groups ? PackedResult{images_as_groups(padded, groups)} : call.packed_result();
   if (forward) {
-    shaders::Conv launch;
-    launch.constants.one_tap = problem.taps() == 1;
-    launch.constants.reads_padding = window.pads_begin != Dims{0, 0} || window.pads_end != Dims{0, 0};
-    dispatch_tiles(call, launch, problem, window, source, result);
+    dispatch_forward(call, problem, window, source, result);
   } else {
-    dispatch_tiles(call, shaders::ConvTranspose{}, problem, window, source, result);
+    shaders::ConvTranspose launch;
+    store_window(launch.push, window);
+    dispatch_tiles(call, launch, problem, source, result, result.channel_words);
   }
   if (!padded_groups) return;
   allocate_view(plan, call.output());
   unpack(plan, padded, reshaped_view_of(plan, call.output(), padded.extent.shape()));
+}
+
+void lower_linear(GpuCall& call) {
+  const Shape& weights = call.input(1).shape;
+  const Problem problem = {true, call.input().shape[0], 1, weights[0], weights[1], {1, 1}, 1, 1};
+  const Packed source = packed_of(call.plan, call.input());
+  dispatch_forward(call, problem, {}, source, call.packed_result());
 }
 
 }  // namespace vkc

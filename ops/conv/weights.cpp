@@ -1,40 +1,67 @@
 #include "conv/weights.h"
 
+#include <bit>
+#include <cmath>
+
+#include "core/elements.h"
+
 namespace vkc {
 
-WeightLayout::WeightLayout(const GpuCall& call, const PackedResult& result)
+/// Halves end at 65,504, and a GPU may flush those under 6e-5 to zero, which must stay small beside the rest.
+bool survive_rounding(const GpuWords& weights) {
+  float largest = 0;
+  for (const uint32_t word : weights) largest = std::max(largest, std::abs(std::bit_cast<float>(word)));
+  return largest > 0.02F && largest < 65504;
+}
+
+WeightLayout::WeightLayout(const GpuCall& call, const GpuWords& head, bool may_round)
     : call_(call),
-      pool_(result.channel_words),
-      first_weight_(std::ssize(pool_) + 1),
-      first_bias_(first_weight_ + element_count(call.input(1).shape)) {
-  for (int64_t i = 0; i < std::ssize(pool_); ++i) add(i);
+      constant_(call.input(1).constant && call.input(2).constant),
+      pool_(head),
+      zero_(std::ssize(head)),
+      first_bias_(zero_ + 1 + element_count(call.input(1).shape)) {
   pool_.push_back(0);
+  for (size_t input = 1; input <= 2; ++input) {
+    const std::optional<Tensor>& tensor = call.input(input).constant;
+    if (!constant_ || !tensor) break;
+    const GpuWords words = call.plan.words_of(*tensor);
+    if (input == 1) halves_ = may_round && call.plan.halves() && survive_rounding(words);
+    pool_.insert(pool_.end(), words.begin(), words.end());
+  }
+  for (int64_t i = 0; i < zero_; ++i) words_.push_back(word(i));
+}
+
+void WeightLayout::add_weight(int64_t index) {
+  const uint32_t bits = word(zero_ + 1 + index);
+  if (!halves_) return words_.push_back(bits);
+  const uint32_t half = to_half(std::bit_cast<float>(bits));
+  if (half_word_is_open_) {
+    words_.back() |= half << 16;
+  } else {
+    words_.push_back(half);
+  }
+  half_word_is_open_ = !half_word_is_open_;
 }
 
 ResourceId WeightLayout::finish() {
   PlanBuilder& plan = call_.plan;
+  const Shape shape = {std::ssize(words_)};
+  if (halves_) return plan.upload_halves(std::move(words_));
+  if (constant_) return plan.upload(shape, std::move(words_)).resource;
+
   GpuTensor& weights = call_.input(1);
   GpuTensor& bias = call_.input(2);
-  const Shape shape = {std::ssize(picks_)};
-  if (weights.constant && bias.constant) {
-    for (const GpuWords& words : {plan.words_of(*weights.constant), plan.words_of(*bias.constant)}) {
-      pool_.insert(pool_.end(), words.begin(), words.end());
-    }
-    for (uint32_t& pick : picks_) pick = pool_[pick];
-    return plan.upload(shape, std::move(picks_)).resource;
-  }
-
   const View pool = plan.allocate(Shape{first_bias_ + bias.shape[0]});
   const auto place = [&](GpuTensor& tensor, int64_t first) {
     copy(plan, tensor,
          View{pool.resource, pool.start + first, tensor.shape, row_major_strides(tensor.shape)});
   };
-  GpuTensor head = tensor_of(f32, plan.upload({first_weight_}, std::move(pool_)));
+  GpuTensor head = tensor_of(f32, plan.upload({zero_ + 1}, std::move(pool_)));
   place(head, 0);
-  place(weights, first_weight_);
+  place(weights, zero_ + 1);
   place(bias, first_bias_);
   const View laid_out = plan.allocate_unguarded(shape);
-  gather(plan, pool, {1, pool.shape[0], 1}, plan.upload(shape, std::move(picks_)), i32, laid_out);
+  gather(plan, pool, {1, pool.shape[0], 1}, plan.upload(shape, std::move(words_)), i32, laid_out);
   return laid_out.resource;
 }
 

@@ -20,6 +20,8 @@ struct Pixels {
   std::optional<View> header = {};
 };
 
+struct DeferredDepthwise;
+
 struct GpuTensor {
   DType dtype = f32;
   Shape shape;
@@ -34,6 +36,8 @@ struct GpuTensor {
   bool wanted_channels_last = false;
   /// Whether its packed form is made of halves.
   bool halves = false;
+  /// Whether it is to be rounded to integers, so that its kernel must add up the plain way, in fp32.
+  bool must_be_exact = false;
   /// A concatenation that this is to be written straight into, if it is made packed.
   GpuTensor* whole = nullptr;
   int64_t first_channel = 0;
@@ -42,6 +46,11 @@ struct GpuTensor {
   /// the large logits are never stored.
   bool is_only_ranked = false;
   std::optional<Resampling> resampling;
+
+  /// If only a pointwise convolution reads it, the slices of that one's result. A depthwise convolution may
+  /// then leave just `depthwise`, which the reader does as it loads.
+  int64_t mixed_slices = 0;
+  std::shared_ptr<const DeferredDepthwise> depthwise;
 
   bool is_empty() const { return element_count(shape) == 0; }
   bool can_be_packed() const { return is_float(dtype) && Extent::describes(shape); }

@@ -146,6 +146,16 @@ void PlanBuilder::make_constant(ResourceId id, GpuWords words) {
   plan_.resources[id].contents = std::move(words);
 }
 
+bool PlanBuilder::may_use(Kernel::Extra extra, const std::vector<Binding>& bindings) const {
+  if (extra == Kernel::Extra::subgroup_arithmetic) return device_.subgroup_arithmetic && tuning_->subgroups;
+  // Only from halves to halves: a result that is kept in fp32 is also summed in it.
+  const auto holds_halves = [&](size_t binding) {
+    return plan_.resources[bindings[binding].resource].halves;
+  };
+  return extra == Kernel::Extra::fp16_arithmetic && device_.fp16_arithmetic && tuning_->half_arithmetic &&
+         holds_halves(0) && holds_halves(1) && holds_halves(bindings.size() - 1);
+}
+
 /// The tuned storage where it fits, then a texel buffer in place of an image, and otherwise a storage buffer.
 Storage PlanBuilder::choose_storage(const KernelBinding& slot, const Binding& binding) const {
   const Resource& resource = plan_.resources[binding.resource];
@@ -155,7 +165,8 @@ Storage PlanBuilder::choose_storage(const KernelBinding& slot, const Binding& bi
   const Storage tuned = planes ? tuning_->planes : tuning_->weights;
   if (tuned == Storage::buffer || slot.writes) return Storage::buffer;
   if (tuned == Storage::uniform) return binding.bytes <= uniform_bytes() ? tuned : Storage::buffer;
-  const bool fits = binding.bytes <= device_.max_texels * texel_bytes(planes && resource.halves);
+  const int64_t texel = texel_bytes(planes && resource.halves);
+  const bool fits = binding.bytes <= device_.max_texels * texel && binding.bytes % texel == 0;
   return fits ? Storage::texel_buffer : Storage::buffer;
 }
 
@@ -170,8 +181,7 @@ void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resource
                     "layers smaller, or use the CPU back end",
                     binding.bytes, max_binding_bytes()));
   }
-  dispatch.kernel =
-      halves_ && device_.fp16_arithmetic && tuning_->half_arithmetic ? &variants.back() : &variants[0];
+  dispatch.kernel = may_use(variants.back().extra, dispatch.bindings) ? &variants.back() : &variants[0];
   for (size_t i = 0; i < dispatch.bindings.size(); ++i) {
     Binding& binding = dispatch.bindings[i];
     const KernelBinding& slot = dispatch.kernel->bindings[i];
@@ -182,6 +192,7 @@ void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resource
     dispatch.specialization[forms_constant] |= form << (4 * i);
   }
   dispatch.layer = layer_;
+  dispatch.freezes_push_constants = tuning_->freezes_sizes;
   dispatch.groups = fold_groups(groups);
   dispatch.label = label_;
   dispatch.origins = origins_;

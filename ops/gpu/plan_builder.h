@@ -86,6 +86,7 @@ class PlanBuilder {
   ResourceId add(Resource resource);
   Binding binding_of(ResourceId id) const;
   void make_constant(ResourceId id, GpuWords words);
+  bool may_use(Kernel::Extra extra, const std::vector<Binding>& bindings) const;
   Storage choose_storage(const KernelBinding& slot, const Binding& binding) const;
   void add(Dispatch dispatch, const std::vector<ResourceId>& resources, std::span<const Kernel> variants,
            int64_t groups);

@@ -9,11 +9,13 @@ Tuning software(Storage planes, Storage weights, int conv_pixels, int conv_slice
   return {.planes = planes,
           .weights = weights,
           .prefers_halves = false,
+          .fuses_attention = false,
           .group_size = 16,
           .max_team = 1,
           .busy_invocations = 64,
           .conv_pixels = conv_pixels,
           .conv_slices = conv_slices,
+          .winograd_channels = 64,
           .depthwise_x = 3,
           .depthwise_y = 3,
           .depthwise_taps = 25,
@@ -39,7 +41,16 @@ Tuning default_tuning(GpuFamily family) {
     // Shared memory is no faster than global, and larger fp32 tiles spill.
     case GpuFamily::mali: return {.max_team = 16};
     case GpuFamily::nvidia:
-    case GpuFamily::amd: return {.busy_invocations = 32768, .conv_pixels = 4, .matmul_rows = 8};
+    case GpuFamily::amd:
+      return {.subgroups = true,
+              .group_size = 128,
+              .max_team = 128,
+              .busy_invocations = 32768,
+              .conv_pixels = 4,
+              .conv_depth = 16,
+              .conv_unroll = 2,
+              .pixel_slices = 1,
+              .matmul_rows = 4};
     case GpuFamily::intel:
     case GpuFamily::generic: break;
   }

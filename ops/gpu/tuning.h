@@ -1,4 +1,4 @@
-// The choices that change speed and never results, with defaults for each family of GPU.
+// The choices that change speed, and results by no more than rounding, with defaults for each family of GPU.
 #pragma once
 
 #include "plan/device_traits.h"
@@ -17,6 +17,11 @@ struct Tuning {
   /// Whether fp16 layers also multiply and add in halves, on a device that can.
   bool half_arithmetic = false;
 
+  bool subgroups = false;  ///< Reductions use subgroup arithmetic, on a device that has it.
+  /// A pipeline for each layer, with its sizes built in, in place of one that many layers share.
+  bool freezes_sizes = false;
+  bool fuses_attention = true;
+
   int group_size = 64;  ///< A power of two, up to 128.
   int max_team = 64;    ///< The most invocations that share one row of a reduction; a power of two.
   /// Tiles shrink, and rows are shared, until a dispatch has about this many invocations.
@@ -25,6 +30,18 @@ struct Tuning {
   // The largest tiles; a layer gets a smaller one where that wastes less.
   int conv_pixels = 2;
   int conv_slices = 2;
+  int conv_depth = 1;   ///< The most invocations that share the input channels of a tile; a power of two.
+  int conv_unroll = 1;  ///< Input slices that are loaded at once.
+  /// Takes the three above as they are, whether or not the device is kept busy.
+  bool conv_exact = false;
+  /// An fp16 convolution whose sums have this many terms uses cooperative matrices, if there are any. 0: none
+  /// does.
+  int matrix_depth = 0;
+  int matrix_columns = 2;
+  /// A 3x3 convolution with this many channels, in and out, goes through Winograd's transform. 0: none does.
+  int winograd_channels = 0;
+  /// A pointwise convolution with at most this many result slices does the depthwise one before it.
+  int separable_slices = 0;
   int depthwise_x = 2;
   int depthwise_y = 2;
   int depthwise_taps = 9;  ///< The most that are kept in registers at once.

@@ -1,4 +1,5 @@
-#include "gpu/call.h"
+#include "conv/dense.h"
+#include "gpu/rows.h"
 #include "gpu/tuning.h"
 #include "matmul/matmul.h"
 #include "reduce/rows.h"
@@ -62,9 +63,32 @@ void bind_operands(PlanBuilder& plan, shaders::Matmul& launch, const std::vector
   launch.constants.has_operand = views.size() > 2;
 }
 
+/// A product with one constant matrix runs as a convolution, whose kernel loads whole vectors and has its
+/// weights laid out for its tile.
+Result<bool> lower_as_convolution(GpuCall& call) {
+  constexpr int64_t least_side = 8;
+  const GpuTensor& weights = call.input(1);
+  const Shape shape(weights.shape.end() - 2, weights.shape.end());
+  if (!weights.constant || weights.constant->size() != element_count(shape) || !is_float(weights.dtype) ||
+      std::min(shape[0], shape[1]) < least_side || shape[0] > part_depth ||
+      2 * element_count(shape) > call.plan.max_window_words()) {
+    return false;
+  }
+  RowCall rows(call);
+  VKC_ASSIGN(const Tensor matrix, weights.constant->reshaped(shape));
+  VKC_ASSIGN(const Tensor zeros, Tensor::zeros(f32, {shape[1]}));
+  rows.add_input({.dtype = weights.dtype, .shape = shape, .constant = matrix});
+  rows.add_input({.shape = zeros.shape(), .constant = zeros});
+  lower_linear(rows.call());
+  rows.finish();
+  return true;
+}
+
 }  // namespace
 
 Status MatMul::lower(GpuCall& call) const {
+  VKC_ASSIGN(const bool is_done, lower_as_convolution(call));
+  if (is_done) return {};
   PlanBuilder& plan = call.plan;
   GpuTensor* output = &call.output();
   const Shape shape = output->shape;

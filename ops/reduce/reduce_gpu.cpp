@@ -14,28 +14,47 @@ using Kind = op::Reduce::Kind;
 /// Longer runs would lose precision, and would come near lavapipe's limit on loops.
 constexpr int64_t most_per_invocation = 4096;
 
+/// Each row of the result reduces `band_rows` rows of the source.
+void reduce_bands(PlanBuilder& plan, const Packed& source, const PackedResult& result, Kind kind,
+                  int64_t band_rows, float scale) {
+  const Extent& extent = result.packed.extent;
+  const int64_t bands = extent.images * extent.slices() * extent.height;
+  shaders::ReducePlanes launch = {.push = {.source = source.planes(),
+                                           .images = narrow(extent.images),
+                                           .slices = narrow(extent.slices()),
+                                           .band_rows = narrow(band_rows),
+                                           .scale = scale}};
+  launch.bindings.source = source.resource;
+  launch.constants.team_size = team_size(plan.tuning(), bands, band_rows * source.extent.width, true);
+  launch.constants.kind = kind_code(kind);
+  result.bind(plan, launch, result.upload_weights(plan));
+  plan.dispatch(launch, bands * launch.constants.team_size);
+}
+
 bool reduce_planes(GpuCall& call, Kind kind) {
-  GpuTensor& input = call.input();
-  if (!input.packed) return false;
-  const Packed source = *input.packed;
-  const Extent& extent = source.extent;
-  const int64_t planes = extent.images * extent.slices();
-  const int32_t team = team_size(call.plan.tuning(), planes, extent.pixels(), true);
+  const std::optional<Packed>& packed = call.input().packed;
+  if (!packed) return false;
+  Packed source = *packed;
+  const Extent extent = source.extent;
   const Extent reduced = {extent.images, extent.channels, 1, 1};
-  if (Extent::of(call.output().shape) != reduced || extent.pixels() > most_per_invocation * team)
+  if (Extent::of(call.output().shape) != reduced ||
+      std::max(extent.width, extent.height) > most_per_invocation)
     return false;
 
-  const PackedResult result = call.packed_result();
-  shaders::ReducePlanes launch = {
-      .push = {.source = source.planes(),
-               .images = narrow(extent.images),
-               .slices = narrow(extent.slices()),
-               .scale = kind == Kind::mean ? 1.0F / static_cast<float>(extent.pixels()) : 1}};
-  launch.bindings.source = source.resource;
-  launch.constants.team_size = team;
-  launch.constants.kind = kind_code(kind);
-  result.bind(call.plan, launch, result.upload_weights(call.plan));
-  call.plan.dispatch(launch, planes * team);
+  // A second pass costs about as much as this many more loads in turn.
+  constexpr int64_t most_while_idle = 24;
+  const Tuning& tuning = call.plan.tuning();
+  const int64_t planes = extent.images * extent.slices();
+  const int64_t team = team_size(tuning, planes, extent.pixels(), true);
+  const bool is_idle = team > 1 && planes * team < tuning.busy_invocations;
+  const int64_t most = team * (is_idle ? most_while_idle : most_per_invocation);
+  if (extent.pixels() > most && extent.height > 1) {
+    const int64_t band_rows = std::max<int64_t>(most / 4 / extent.width, 1);
+    source = call.plan.allocate(Extent{extent.images, extent.channels, div_up(extent.height, band_rows), 1});
+    reduce_bands(call.plan, *packed, {source}, kind, band_rows, 1);
+  }
+  reduce_bands(call.plan, source, call.packed_result(), kind, source.extent.height,
+               kind == Kind::mean ? 1.0F / static_cast<float>(extent.pixels()) : 1);
   return true;
 }
 
@@ -53,7 +72,7 @@ View wrapped_to(PlanBuilder& plan, const View& words, DType dtype) {
 }
 
 int32_t team_size(const Tuning& tuning, int64_t rows, int64_t length, bool contiguous) {
-  constexpr int64_t least_per_member = 16;
+  constexpr int64_t least_per_member = 2;
   int32_t team = 1;
   while (team < std::min(tuning.max_team, tuning.group_size) && 2 * least_per_member * team <= length &&
          (contiguous || rows * team < tuning.busy_invocations)) {

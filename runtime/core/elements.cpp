@@ -144,8 +144,11 @@ std::uint16_t to_half(double value) {
   if (std::isnan(value)) return sign | 0x7e00;
   if (magnitude >= 65520) return sign | 0x7c00;
   // Counting in units of the last place lets a carry run from the fraction into the exponent.
-  const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
-  const auto units = static_cast<unsigned>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+  const int exponent = std::max(static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52) - 1023, -14);
+  // The sum's last place is the half's, so the addition does the rounding.
+  const double sum =
+      magnitude + std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 42 + 1023) << 52);
+  const auto units = static_cast<unsigned>(std::bit_cast<std::uint64_t>(sum));
   return sign | (((exponent + 14) << 10) + units);
 }
 

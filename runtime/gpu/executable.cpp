@@ -11,8 +11,9 @@ Result<std::unique_ptr<Executable>> Executable::create(std::shared_ptr<GpuContex
   gpu.pipelines().foreign_kernels().adopt(self->plan_.dispatches);
   VKC_ASSIGN(self->objects_->memory, PlanMemory::create(gpu, self->plan_, staged.value_or(gpu.is_staged())));
   for (Resource& resource : self->plan_.resources) resource.contents = std::vector<uint32_t>();
-  for (const Dispatch& dispatch : self->plan_.dispatches) {
-    VKC_ASSIGN(self->pipelines_.emplace_back(), gpu.pipelines().get(dispatch));
+  for (const Result<Pipeline>& pipeline : gpu.pipelines().get(self->plan_.dispatches)) {
+    VKC_TRY(pipeline.status());
+    self->pipelines_.push_back(*pipeline);
   }
   VKC_ASSIGN(self->objects_->wiring, Wiring::create(*self, {}));
   return self;

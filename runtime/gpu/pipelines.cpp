@@ -1,8 +1,41 @@
 #include "gpu/pipelines.h"
 
+#include <atomic>
+#include <set>
+#include <system_error>
+#include <thread>
+
 #include "gpu/spirv_specializer.h"
 
 namespace vkc {
+namespace {
+
+/// What tells the pipelines of one family apart.
+std::vector<std::uint32_t> constants_of(const Dispatch& dispatch) {
+  std::vector<std::uint32_t> words = dispatch.specialization;
+  if (dispatch.freezes_push_constants)
+    words.insert(words.end(), dispatch.push_constants.begin(), dispatch.push_constants.end());
+  return words;
+}
+
+/// Runs `work` on up to `count` threads, this one among them.
+template <class Work>
+void run_on_threads(std::size_t count, const Work& work) {
+  constexpr std::size_t most_threads = 8;
+  std::vector<std::thread> threads;
+  threads.reserve(most_threads);
+  try {
+    while (threads.size() + 1 <
+           std::min<std::size_t>({count, std::thread::hardware_concurrency(), most_threads}))
+      threads.emplace_back(work);
+  } catch (const std::system_error&) {
+    // Fewer threads do the same work.
+  }
+  work();
+  for (std::thread& thread : threads) thread.join();
+}
+
+}  // namespace
 
 VkDescriptorType descriptor_type(Storage storage, bool writes) {
   switch (storage) {
@@ -15,22 +48,51 @@ VkDescriptorType descriptor_type(Storage storage, bool writes) {
   return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-Result<Pipeline> Pipelines::get(const Dispatch& dispatch) {
-  const Kernel& kernel = *dispatch.kernel;
-  const std::vector<std::uint32_t>& constants = dispatch.specialization;
-  std::pair<const Kernel*, std::vector<Storage>> key = {&kernel, {}};
+Result<Pipelines::Family*> Pipelines::family_of(const Dispatch& dispatch) {
+  std::pair<const Kernel*, std::vector<Storage>> key = {dispatch.kernel, {}};
   for (const Binding& binding : dispatch.bindings) key.second.push_back(binding.storage);
-  const std::lock_guard lock(mutex_);
   if (!families_.contains(key)) {
-    VKC_ASSIGN(Family created, create_family(kernel, key.second));
+    VKC_ASSIGN(Family created, create_family(*dispatch.kernel, key.second));
     families_.emplace(key, std::move(created));
   }
-  Family& family = families_.at(key);
-  if (!family.pipelines.contains(constants)) {
-    VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(dispatch, *family.layout));
-    family.pipelines.emplace(constants, std::move(created));
+  return &families_.at(key);
+}
+
+Result<Pipeline> Pipelines::get(const Dispatch& dispatch) {
+  const std::vector<std::uint32_t> constants = constants_of(dispatch);
+  std::unique_lock lock(mutex_);
+  VKC_ASSIGN(Family* const family, family_of(dispatch));
+  if (!family->pipelines.contains(constants)) {
+    lock.unlock();
+    VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(dispatch, *family->layout));
+    lock.lock();
+    family->pipelines.try_emplace(constants, std::move(created));
   }
-  return Pipeline{*family.pipelines.at(constants), *family.layout, *family.set_layout};
+  return Pipeline{*family->pipelines.at(constants), *family->layout, *family->set_layout};
+}
+
+std::vector<Result<Pipeline>> Pipelines::get(std::span<const Dispatch> dispatches) {
+  std::vector<const Dispatch*> missing;
+  {
+    const std::lock_guard lock(mutex_);
+    std::set<std::pair<const Family*, std::vector<std::uint32_t>>> seen;
+    for (const Dispatch& dispatch : dispatches) {
+      const Result<Family*> family = family_of(dispatch);
+      const std::vector<std::uint32_t> constants = constants_of(dispatch);
+      if (family && !(*family)->pipelines.contains(constants) && seen.emplace(*family, constants).second)
+        missing.push_back(&dispatch);
+    }
+  }
+  std::atomic<std::size_t> next = 0;
+  run_on_threads(missing.size(), [&] {
+    // One that fails here is tried again below, which reports it.
+    for (std::size_t i = next++; i < missing.size(); i = next++)
+      static_cast<void>(without_exceptions([&] { return get(*missing[i]); }));
+  });
+  std::vector<Result<Pipeline>> pipelines;
+  pipelines.reserve(dispatches.size());
+  for (const Dispatch& dispatch : dispatches) pipelines.push_back(get(dispatch));
+  return pipelines;
 }
 
 Result<Pipelines::Family> Pipelines::create_family(const Kernel& kernel,
@@ -60,13 +122,13 @@ Result<Pipelines::Family> Pipelines::create_family(const Kernel& kernel,
   return family;
 }
 
-Result<Owned<VkPipeline>> Pipelines::create_pipeline(const Dispatch& dispatch,
-                                                     VkPipelineLayout layout) const {
+Result<Owned<VkPipeline>> Pipelines::create_pipeline(const Dispatch& dispatch, VkPipelineLayout layout) {
   const Kernel& kernel = *dispatch.kernel;
+  VKC_ASSIGN(const DeviceCache::Use cache, cache_.use());
   const std::string action = fmt::format("build the {} kernel", kernel.name);
-  const std::vector<std::uint32_t> spirv = dispatch.foreign
-                                               ? std::vector(kernel.spirv.begin(), kernel.spirv.end())
-                                               : specialize_spirv(kernel.spirv, dispatch.specialization);
+  const std::span<const std::uint32_t> frozen = dispatch.freezes_push_constants ? dispatch.push_constants : std::span<const std::uint32_t>();
+  const std::vector<std::uint32_t> spirv = dispatch.foreign ? std::vector(kernel.spirv.begin(), kernel.spirv.end())
+                                               : specialize_spirv(kernel.spirv, dispatch.specialization, frozen);
   VKC_ASSIGN(const auto shader, vulkan_.create(vulkan_.vkCreateShaderModule, vulkan_.vkDestroyShaderModule,
                                                {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                 .codeSize = spirv.size() * sizeof(std::uint32_t),
@@ -81,9 +143,8 @@ Result<Owned<VkPipeline>> Pipelines::create_pipeline(const Dispatch& dispatch,
                 .pName = "main"},
       .layout = layout};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  VKC_TRY(
-      check(vulkan_.vkCreateComputePipelines(vulkan_.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-            action));
+  VKC_TRY(check(vulkan_.vkCreateComputePipelines(vulkan_.device, cache.handle, 1, &info, nullptr, &pipeline),
+                action));
   return Owned<VkPipeline>(vulkan_.device, pipeline, vulkan_.vkDestroyPipeline);
 }
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
+#include "gpu/device_cache.h"
 #include "gpu/foreign_kernels.h"
-#include "gpu/vulkan_support.h"
 #include "plan/plan.h"
 
 namespace vkc {
@@ -21,10 +21,14 @@ VkDescriptorType descriptor_type(Storage storage, bool writes);
 
 class Pipelines {
  public:
-  explicit Pipelines(const Vulkan& vulkan) : vulkan_(vulkan) {}
+  explicit Pipelines(const Vulkan& vulkan) : vulkan_(vulkan), cache_(vulkan) {}
+
+  DeviceCache& cache() { return cache_; }
 
   /// May be called from any thread. The handles last as long as this object.
   Result<Pipeline> get(const Dispatch& dispatch);
+  /// The same for each, with the missing ones built on several threads.
+  std::vector<Result<Pipeline>> get(std::span<const Dispatch> dispatches);
 
   /// A plan's dispatches go through this first.
   ForeignKernels& foreign_kernels() { return foreign_kernels_; }
@@ -37,9 +41,11 @@ class Pipelines {
   };
 
   Result<Family> create_family(const Kernel& kernel, std::span<const Storage> storages) const;
-  Result<Owned<VkPipeline>> create_pipeline(const Dispatch& dispatch, VkPipelineLayout layout) const;
+  Result<Family*> family_of(const Dispatch& dispatch);
+  Result<Owned<VkPipeline>> create_pipeline(const Dispatch& dispatch, VkPipelineLayout layout);
 
   const Vulkan& vulkan_;
+  DeviceCache cache_;
   std::mutex mutex_;
   std::map<std::pair<const Kernel*, std::vector<Storage>>, Family> families_;
   ForeignKernels foreign_kernels_;

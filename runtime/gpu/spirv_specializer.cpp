@@ -13,6 +13,7 @@ namespace {
 
 using Word = std::uint32_t;
 constexpr std::size_t header_words = 5;
+constexpr std::size_t id_bound = 3;
 
 struct Instruction {
   spv::Op op;
@@ -116,6 +117,88 @@ class Freezer {
   KnownValues given_, known_;
   Word bool_type_ = 0;
 };
+
+/// Turns each load of push constants from a fixed place into a constant.
+class PushFreezer {
+ public:
+  PushFreezer(std::span<const Word> words, const KnownValues& known, Word& next_id)
+      : words_(words), known_(known), next_id_(next_id) {}
+
+  void visit(Instruction& instruction) {
+    const std::vector<Word>& operands = instruction.operands;
+    if (instruction.op >= spv::OpTypeVoid && instruction.op <= spv::OpTypePointer)
+      types_.emplace(operands[0], instruction);
+    if (instruction.op == spv::OpMemberDecorate && operands[2] == spv::DecorationOffset)
+      offsets_[{operands[0], operands[1]}] = operands[3] / sizeof(Word);
+    if (instruction.op == spv::OpVariable && operands[2] == spv::StorageClassPushConstant)
+      places_[operands[1]] = {types_.at(operands[0]).operands[2], 0};
+    if (instruction.op == spv::OpAccessChain && places_.contains(operands[2])) {
+      Place place = places_.at(operands[2]);
+      for (const Word index : std::span(operands).subspan(3)) {
+        if (!known_.contains(index) || known_.at(index) >= part_count(place)) return;
+        place = part(place, known_.at(index));
+      }
+      places_[operands[1]] = place;
+    }
+    if (instruction.op == spv::OpLoad && places_.contains(operands[2]))
+      instruction = {spv::OpCopyObject, {operands[0], operands[1], constant_at(places_.at(operands[2]))}};
+  }
+
+  const Instructions& constants() const { return constants_; }
+
+ private:
+  struct Place {
+    Word type;
+    std::size_t word;
+  };
+
+  std::size_t part_count(const Place& place) const {
+    const auto& [op, operands] = types_.at(place.type);
+    if (op == spv::OpTypeStruct) return operands.size() - 1;
+    return op == spv::OpTypeVector ? operands[2] : op == spv::OpTypeArray ? known_.at(operands[2]) : 0;
+  }
+
+  Place part(const Place& place, Word index) const {
+    const auto& [op, operands] = types_.at(place.type);
+    if (op == spv::OpTypeStruct) return {operands[1 + index], place.word + offsets_.at({place.type, index})};
+    return {operands[1], place.word + index * word_count(operands[1])};
+  }
+
+  /// The build checks that push constants have no padding.
+  std::size_t word_count(Word type) const {
+    const std::size_t parts = part_count({type, 0});
+    const Place last = parts == 0 ? Place() : part({type, 0}, parts - 1);
+    return parts == 0 ? 1 : last.word + word_count(last.type);
+  }
+
+  Word constant_at(const Place& place) {
+    const Word id = next_id_++;
+    const std::size_t parts = part_count(place);
+    Instruction constant = {parts == 0 ? spv::OpConstant : spv::OpConstantComposite, {place.type, id}};
+    if (parts == 0) constant.operands.push_back(words_[place.word]);
+    for (Word index = 0; index < parts; ++index) constant.operands.push_back(constant_at(part(place, index)));
+    constants_.push_back(std::move(constant));
+    return id;
+  }
+
+  std::span<const Word> words_;
+  const KnownValues& known_;
+  Word& next_id_;
+  std::map<Word, Instruction> types_;
+  std::map<std::pair<Word, Word>, std::size_t> offsets_;
+  std::map<Word, Place> places_;
+  Instructions constants_;
+};
+
+void freeze_push_constants(Instructions& instructions, std::span<const Word> words, const KnownValues& known,
+                           Word& next_id) {
+  PushFreezer freezer(words, known, next_id);
+  for (Instruction& instruction : instructions) freezer.visit(instruction);
+  const auto first_function =
+      std::find_if(instructions.begin(), instructions.end(),
+                   [](const Instruction& next) { return next.op == spv::OpFunction; });
+  instructions.insert(first_function, freezer.constants().begin(), freezer.constants().end());
+}
 
 /// The instructions of each function, by its id.
 std::map<Word, std::span<Instruction>> find_functions(Instructions& instructions) {
@@ -263,7 +346,8 @@ void drop_unused_variables(Instructions& instructions) {
 
 }  // namespace
 
-std::vector<Word> specialize_spirv(std::span<const Word> spirv, std::span<const Word> constants) {
+std::vector<Word> specialize_spirv(std::span<const Word> spirv, std::span<const Word> constants,
+                                   std::span<const Word> push_constants) {
   Instructions instructions = parse(spirv.subspan(header_words));
   Freezer freezer(constants);
   for (Instruction& instruction : instructions) freezer.visit(instruction);
@@ -271,6 +355,8 @@ std::vector<Word> specialize_spirv(std::span<const Word> spirv, std::span<const 
   drop_unused_variables(instructions);
 
   std::vector<Word> words(spirv.begin(), spirv.begin() + header_words);
+  if (!push_constants.empty())
+    freeze_push_constants(instructions, push_constants, freezer.known(), words[id_bound]);
   for (const auto& [op, operands] : instructions) {
     if (op == spv::OpNop) continue;
     words.push_back(static_cast<Word>(operands.size() + 1) << spv::WordCountShift | op);

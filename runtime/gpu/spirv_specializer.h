@@ -15,6 +15,7 @@ namespace vkc {
 ///
 /// SPIRV-Tools has these passes, but is larger than all of vkc may be.
 std::vector<std::uint32_t> specialize_spirv(std::span<const std::uint32_t> spirv,
-                                            std::span<const std::uint32_t> constants);
+                                            std::span<const std::uint32_t> constants,
+                                            std::span<const std::uint32_t> push_constants = {});
 
 }  // namespace vkc

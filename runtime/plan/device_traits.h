@@ -24,6 +24,7 @@ struct DeviceTraits {
   bool subgroup_arithmetic = false;
   /// Cooperative matrices of a subgroup: 16x16 halves times 16x16 halves, summed in fp32.
   bool matrix_16x16x16 = false;
+  int matrix_side = 0;
   int subgroup_size = 0;  ///< 0 unless it is known and fixed.
   int compute_units = 0;  ///< 0 unless the driver tells.
 };

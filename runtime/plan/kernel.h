@@ -1,5 +1,5 @@
-// A compiled compute shader. The build generates one for each file in shaders/, or two if it can work in
-// halves.
+// A compiled compute shader. The build generates one for each file in shaders/, and a second
+// if the file has a faster path that needs an optional feature.
 #pragma once
 
 #include <cstdint>
@@ -21,11 +21,13 @@ struct KernelBinding {
 };
 
 struct Kernel {
+  enum class Extra { none, fp16_arithmetic, subgroup_arithmetic };
+
   std::string_view name;
   std::span<const std::uint32_t> spirv;
   std::span<const KernelBinding> bindings;  ///< By binding number, in set 0.
   std::uint32_t push_bytes;
-  bool computes_in_halves = false;
+  Extra extra = Extra::none;
 };
 
 }  // namespace vkc

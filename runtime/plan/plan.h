@@ -61,6 +61,8 @@ struct Dispatch {
   std::vector<Binding> bindings;
   std::array<std::uint32_t, 2> groups = {1, 1};
   bool barrier_before = false;
+  /// Whether its pipeline is built for these push constants alone, which is faster but slower to start.
+  bool freezes_push_constants = false;
 
   std::string label;                 ///< What it computes, such as "Conv+add+max -> 1x8x65x65".
   std::vector<std::string> origins;  ///< The source nodes that it stands for.

@@ -6,6 +6,8 @@
 #include "common/packed.glsl"
 #include "conv/dense_parameters.glsl"
 #include "program/epilogue.glsl"
+
+DECLARE_PACKED_SOURCE(1, source);
 #include "conv/dense_tile.glsl"
 
 layout(constant_id = 36) const bool ONE_TAP = false;
@@ -13,17 +15,10 @@ layout(constant_id = 36) const bool ONE_TAP = false;
 void main() {
   const Tile tile = find_tile();
   const int image = int(tile.rest);
-  if (image >= p.images || tile.slice >= p.result_slices) return;
+  if (is_idle(tile, image)) return;
 
   ivec2 at[TILE_PIXELS], corners[TILE_PIXELS];
-  UNROLLED(i, TILE_PIXELS) {
-    uint pixel = uint(tile.pixel + i * PIXEL_LANES);
-    at[i].x = take_digit(pixel, p.result.width);
-    at[i].y = int(pixel);
-    // Pixels past the end work on the last row, and are not stored.
-    corners[i] = min(at[i], size_of(p.result) - 1) * p.stride - p.pad;
-  }
-
+  find_pixels(tile, at, corners);
   start_from_bias(tile);
   if (ONE_TAP) {
     add_tap(tile, image, 0, corners, ivec2(0));

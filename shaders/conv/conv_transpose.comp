@@ -6,6 +6,8 @@
 #include "common/packed.glsl"
 #include "conv/dense_parameters.glsl"
 #include "program/epilogue.glsl"
+
+DECLARE_PACKED_SOURCE(1, source);
 #include "conv/dense_tile.glsl"
 
 // Whether a tap reaches outputs of this phase, and if so from how far in the source.
@@ -22,7 +24,7 @@ void main() {
   phase.x = take_digit(tile.rest, phases.x);
   phase.y = take_digit(tile.rest, phases.y);
   const int image = int(tile.rest);
-  if (image >= p.images || tile.slice >= p.result_slices) return;
+  if (is_idle(tile, image)) return;
 
   const ivec2 cells = (size_of(p.result) + p.stride - 1) / p.stride;
   ivec2 at[TILE_PIXELS], corners[TILE_PIXELS];

@@ -13,4 +13,6 @@ layout(push_constant) uniform Push {
   int pixel_blocks;
   int slice_blocks;
   int first_weight;
+  int tile_weights;      // How far apart the weights of two tiles lie.
+  int depthwise_weight;  // Where those of a fused depthwise convolution start.
 } p;

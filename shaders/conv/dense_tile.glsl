@@ -1,96 +1,170 @@
 // The register tile of dense convolutions: TILE_PIXELS pixels by TILE_SLICES slices of output channels.
 // Each input vector then feeds 16 * TILE_SLICES multiply-adds, and each weight vector 4 * TILE_PIXELS.
 //
-// A workgroup is PIXEL_LANES invocations across pixels by the rest across slices. Neighbours take
+// A workgroup is PIXEL_LANES invocations across pixels, by SLICE_LANES across slices, by DEPTH_LANES that
+// share the input slices of one tile, which keeps a large GPU busy with a small layer. Neighbours take
 // neighbouring pixels, so loads coalesce; when all lanes are across pixels, weight loads are uniform.
 //
-// Weights of one tile: TILE_SLICES biases, then [tap][input slice][input lane][TILE_SLICES].
+// Weights of one tile: TILE_SLICES biases as floats, then [tap][input slice][TILE_SLICES][input lane].
+//
+// The includer declares `source`, and may define LOAD_INPUT to compute what it would hold.
 
-DECLARE_PACKED_SOURCE(1, source);
+#ifndef LOAD_INPUT
+#define LOAD_INPUT(at, plane, slice) LOAD(source, p.source, at, plane)
+#endif
+
+#ifdef FP16_ARITHMETIC
+#define real4 f16vec4
+real4 real_pair(const uvec2 words) { return real4(unpackFloat2x16(words.x), unpackFloat2x16(words.y)); }
+#else
+#define real4 vec4
+real4 real_pair(const uvec2 words) { return from_halves(words); }
+#endif
 
 layout(constant_id = 30) const int TILE_PIXELS = 1;
 layout(constant_id = 31) const int TILE_SLICES = 1;
 layout(constant_id = 32) const int PIXEL_LANES = 64;
-layout(constant_id = 33) const int INPUT_LANES = 4;     // Fewer when a group has under four input channels.
+layout(constant_id = 33) const int INPUT_LANES = 4;  // Fewer when a group has under four input channels.
 layout(constant_id = 34) const int LAST_SLICE_LANES = 4;
 layout(constant_id = 35) const bool READS_PADDING = true;
+layout(constant_id = 37) const int DEPTH_LANES = 1;
+layout(constant_id = 38) const int UNROLL = 1;
+// Images of one pixel, such as the rows of a matrix, are tiled as if they were the pixels of one row.
+layout(constant_id = 39) const bool ACROSS_IMAGES = false;
 
-vec4 sums[TILE_PIXELS * TILE_SLICES];
+const int SLICE_LANES = GROUP_SIZE / (PIXEL_LANES * DEPTH_LANES);
+const int TILE_SIZE = TILE_PIXELS * TILE_SLICES;
+// The weights from one input slice to one output slice, in loads.
+const int BLOCK_LOADS = HOLDS_HALVES(WEIGHTS_BINDING) ? (INPUT_LANES + 1) / 2 : INPUT_LANES;
+const int SHARED_SUMS = DEPTH_LANES > 1 ? GROUP_SIZE * TILE_SIZE : 1;
+
+real4 sums[TILE_SIZE];
+shared vec4 shared_sums[SHARED_SUMS];
 
 struct Tile {
   int pixel;  // The first; the others follow PIXEL_LANES apart.
   int slice;  // The first, within the group.
+  int depth;  // This invocation's lane.
   int group;
   int weights;
   uint rest;  // What is left of the workgroup's index.
 };
 
 Tile find_tile() {
-  const bool all_across_pixels = PIXEL_LANES == GROUP_SIZE;
-  const int slice_lane = all_across_pixels ? 0 : local_index() / PIXEL_LANES;
+  const int slice_lane = SLICE_LANES == 1 ? 0 : local_index() / PIXEL_LANES % SLICE_LANES;
   Tile tile;
+  tile.depth = DEPTH_LANES == 1 ? 0 : local_index() / (PIXEL_LANES * SLICE_LANES);
   // Slices change fastest, so that workgroups which run together share their input in cache.
   tile.rest = uint(group_index());
-  const int index = take_digit(tile.rest, p.slice_blocks) * (GROUP_SIZE / PIXEL_LANES) + slice_lane;
+  const int index = take_digit(tile.rest, p.slice_blocks) * SLICE_LANES + slice_lane;
   tile.pixel = take_digit(tile.rest, p.pixel_blocks) * (PIXEL_LANES * TILE_PIXELS) + local_index() % PIXEL_LANES;
   tile.group = take_digit(tile.rest, p.groups);
   tile.slice = index * TILE_SLICES;
   const int tiles = (p.result_slices + TILE_SLICES - 1) / TILE_SLICES;
-  const int tile_size = TILE_SLICES * (1 + p.kernel.x * p.kernel.y * p.source_slices * INPUT_LANES);
-  tile.weights = p.first_weight + (tile.group * tiles + index) * tile_size;
+  tile.weights = p.first_weight + (tile.group * tiles + min(index, tiles - 1)) * p.tile_weights;
   return tile;
+}
+
+// Lanes that share a tile must all reach the barrier.
+bool is_idle(const Tile tile, const int image) {
+  return image >= (ACROSS_IMAGES ? 1 : p.images) || (DEPTH_LANES == 1 && tile.slice >= p.result_slices);
 }
 
 void start_from_bias(const Tile tile) {
   UNROLLED(s, TILE_SLICES) {
-    const vec4 bias = weight(tile.weights + s);
+    const real4 bias = real4(tile.depth == 0 ? weight(tile.weights + s) : vec4(0.0));
     UNROLLED(i, TILE_PIXELS) sums[i * TILE_SLICES + s] = bias;
+  }
+}
+
+// Where the tile's pixels read one tap.
+ivec2 tap_at[TILE_PIXELS];
+int tap_plane[TILE_PIXELS];
+bool tap_inside[TILE_PIXELS];
+
+void add_slice(const int slice, const int first_weight) {
+  real4 x[TILE_PIXELS];
+  UNROLLED(i, TILE_PIXELS) {
+    x[i] = real4(LOAD_INPUT(tap_at[i], tap_plane[i] + slice, slice));
+    if (READS_PADDING) x[i] = mix(real4(0.0), x[i], bvec4(tap_inside[i]));
+    if (LAST_SLICE_LANES < INPUT_LANES) {
+      const int lanes = slice + 1 == p.source_slices ? LAST_SLICE_LANES : 4;
+      x[i] = mix(real4(0.0), x[i], lessThan(ivec4(0, 1, 2, 3), ivec4(lanes)));
+    }
+  }
+  // Each sum takes its four products in a row, so where the tile spills it is reloaded only once.
+  UNROLLED(s, TILE_SLICES) {
+    real4 w[4];
+    UNROLLED(load, BLOCK_LOADS) {
+      const uvec4 words = weight_words(first_weight + (slice * TILE_SLICES + s) * BLOCK_LOADS + load);
+      if (HOLDS_HALVES(WEIGHTS_BINDING)) {
+        w[2 * load] = real_pair(words.xy);
+        w[2 * load + 1] = real_pair(words.zw);
+      } else {
+        w[load] = real4(uintBitsToFloat(words));
+      }
+    }
+    UNROLLED(i, TILE_PIXELS) UNROLLED(lane, INPUT_LANES) {
+      sums[i * TILE_SLICES + s] = fma(real4(x[i][lane]), w[lane], sums[i * TILE_SLICES + s]);
+    }
   }
 }
 
 // Adds one tap of the kernel, which reads the source at corners[i] + shift.
 void add_tap(const Tile tile, const int image, const int tap, const ivec2 corners[TILE_PIXELS],
              const ivec2 shift) {
-  ivec2 at[TILE_PIXELS];
-  bool inside[TILE_PIXELS];
   UNROLLED(i, TILE_PIXELS) {
-    at[i] = corners[i] + shift;
-    inside[i] = READS_PADDING ? contains(p.source, at[i]) : true;
-    if (READS_PADDING) at[i] = nearest_inside(p.source, at[i]);
+    const ivec2 at = ACROSS_IMAGES ? ivec2(0) : corners[i] + shift;
+    tap_inside[i] = READS_PADDING ? contains(p.source, at) : true;
+    tap_at[i] = READS_PADDING ? nearest_inside(p.source, at) : at;
+    tap_plane[i] = plane_of(p.source, ACROSS_IMAGES ? corners[i].x : image, tile.group * p.source_slices);
   }
-  const int first_plane = plane_of(p.source, image, tile.group * p.source_slices);
-  const int first_weight = tile.weights + TILE_SLICES * (1 + tap * p.source_slices * INPUT_LANES);
-  for (int slice = 0; slice < p.source_slices; ++slice) {
-    vec4 x[TILE_PIXELS];
-    UNROLLED(i, TILE_PIXELS) {
-      x[i] = LOAD(source, p.source, at[i], first_plane + slice);
-      if (READS_PADDING) x[i] = mix(vec4(0.0), x[i], bvec4(inside[i]));
-      if (LAST_SLICE_LANES < INPUT_LANES) {
-        const int lanes = slice + 1 == p.source_slices ? LAST_SLICE_LANES : 4;
-        x[i] = mix(vec4(0.0), x[i], lessThan(ivec4(0, 1, 2, 3), ivec4(lanes)));
-      }
-    }
-    // Each sum takes its four products in a row, so where the tile spills it is reloaded only once.
-    UNROLLED(s, TILE_SLICES) {
-      vec4 w[INPUT_LANES];
-      UNROLLED(lane, INPUT_LANES) w[lane] = weight(first_weight + (slice * INPUT_LANES + lane) * TILE_SLICES + s);
-      UNROLLED(i, TILE_PIXELS) UNROLLED(lane, INPUT_LANES) {
-        sums[i * TILE_SLICES + s] = fma(vec4(x[i][lane]), w[lane], sums[i * TILE_SLICES + s]);
+  const int first_weight = tile.weights + TILE_SLICES * (1 + tap * p.source_slices * BLOCK_LOADS);
+  // UNROLL * DEPTH_LANES divides the slices, unless UNROLL is 1.
+  for (int slice = tile.depth; slice < p.source_slices; slice += UNROLL * DEPTH_LANES) {
+    UNROLLED(next, UNROLL) add_slice(slice + next * DEPTH_LANES, first_weight);
+  }
+}
+
+vec4 sum_over_lanes(const Tile tile, const int element) {
+  if (DEPTH_LANES == 1) return vec4(sums[element]);
+  const int lanes = PIXEL_LANES * SLICE_LANES;
+  vec4 total = vec4(0.0);
+  UNROLLED(lane, DEPTH_LANES) total += shared_sums[element * GROUP_SIZE + lane * lanes + local_index() % lanes];
+  return total;
+}
+
+// Stores the pixels of the tile that lie within the result. Lanes that share it take turns.
+void finish_tile(const Tile tile, const int image, const ivec2 at[TILE_PIXELS]) {
+  if (DEPTH_LANES > 1) {
+    UNROLLED(element, TILE_SIZE) shared_sums[element * GROUP_SIZE + local_index()] = vec4(sums[element]);
+    barrier();
+  }
+  UNROLLED(i, TILE_PIXELS) {
+    if (ACROSS_IMAGES ? at[i].x < p.images : contains(p.result, at[i])) {
+      UNROLLED(s, TILE_SLICES) {
+        const int slice = tile.slice + s, element = i * TILE_SLICES + s;
+        if (slice < p.result_slices && element % DEPTH_LANES == tile.depth) {
+          finish(ACROSS_IMAGES ? at[i].x : image, tile.group * p.result_slices + slice,
+                 ACROSS_IMAGES ? ivec2(0) : at[i], sum_over_lanes(tile, element));
+        }
       }
     }
   }
 }
 
-// Stores the pixels of the tile that lie within the result.
-void finish_tile(const Tile tile, const int image, const ivec2 at[TILE_PIXELS]) {
+// The tile's pixels in a convolution that is not transposed, and the corners of their windows. Pixels past
+// the end work on the last row, and are not stored.
+void find_pixels(const Tile tile, out ivec2 at[TILE_PIXELS], out ivec2 corners[TILE_PIXELS]) {
   UNROLLED(i, TILE_PIXELS) {
-    if (contains(p.result, at[i])) {
-      UNROLLED(s, TILE_SLICES) {
-        const int slice = tile.slice + s;
-        if (slice < p.result_slices) {
-          finish(image, tile.group * p.result_slices + slice, at[i], sums[i * TILE_SLICES + s]);
-        }
-      }
+    uint pixel = uint(tile.pixel + i * PIXEL_LANES);
+    if (ACROSS_IMAGES) {
+      at[i] = ivec2(pixel, 0);
+      corners[i] = min(at[i], p.images - 1);
+    } else {
+      at[i].x = take_digit(pixel, p.result.width);
+      at[i].y = int(pixel);
+      corners[i] = min(at[i], size_of(p.result) - 1) * p.stride - p.pad;
     }
   }
 }

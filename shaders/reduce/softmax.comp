@@ -8,6 +8,10 @@
 #define PARTIAL float
 bool summing = false;
 float join(const float a, const float b) { return summing ? a + b : max(a, b); }
+#ifdef SUBGROUP_ARITHMETIC
+#define SUBGROUP_CAN_JOIN true
+float join_subgroup(const float own) { return summing ? subgroupAdd(own) : subgroupMax(own); }
+#endif
 #include "reduce/team.glsl"
 #include "reduce/rows.glsl"
 

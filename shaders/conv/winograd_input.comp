@@ -1,0 +1,41 @@
+// The first step of Winograd's F(2x2, 3x3): each 4x4 patch of the source becomes sixteen values, which go to
+// sixteen groups of planes. One invocation owns one patch in a few slices.
+#version 450
+#include "common/grid.glsl"
+#include "common/packed.glsl"
+#include "common/pixel_tile.glsl"
+
+layout(push_constant) uniform Push {
+  Planes result;
+  Planes source;
+  ivec2 pad;
+  int images;
+  int slices;
+} p;
+
+DECLARE_PACKED_RESULT(0, result);
+DECLARE_PACKED_SOURCE(1, source);
+
+vec4[4] transformed(const vec4 a, const vec4 b, const vec4 c, const vec4 d) {
+  return vec4[](a - c, b + c, c - b, b - d);
+}
+
+void main() {
+  const PixelTile tile = find_pixel_tile(p.result, p.images, p.slices);
+  FOR_EACH_SLICE(tile, slice) {
+    vec4 rows[4][4];
+    UNROLLED(y, 4) {
+      vec4 row[4];
+      UNROLLED(x, 4) {
+        const ivec2 at = 2 * tile.at - p.pad + ivec2(x, y);
+        const vec4 value = LOAD(source, p.source, nearest_inside(p.source, at), plane_of(p.source, tile.image, slice));
+        row[x] = mix(vec4(0.0), value, bvec4(contains(p.source, at)));
+      }
+      rows[y] = transformed(row[0], row[1], row[2], row[3]);
+    }
+    UNROLLED(x, 4) {
+      const vec4 column[4] = transformed(rows[0][x], rows[1][x], rows[2][x], rows[3][x]);
+      UNROLLED(y, 4) STORE(result, p.result, tile.at, plane_of(p.result, tile.image, (y * 4 + x) * p.slices + slice), column[y]);
+    }
+  }
+}
