@@ -43,6 +43,11 @@ Status DeviceCache::add_pipeline_data(std::span<const std::byte> data) {
   return {};
 }
 
+void DeviceCache::forget_pipeline_data() {
+  const std::lock_guard lock(pipelines_mutex_);
+  pipelines_ = {};
+}
+
 LayerChoices DeviceCache::choices() {
   const std::shared_lock lock(choices_mutex_);
   return choices_;

@@ -27,6 +27,8 @@ class DeviceCache {
   /// `data` must be whole, and from this driver: not every driver checks.
   Status add_pipeline_data(std::span<const std::byte> data);
 
+  void forget_pipeline_data();
+
   LayerChoices choices();
   void add_choices(const LayerChoices& choices);
 

@@ -13,7 +13,7 @@ Result<std::unique_ptr<Executable>> Executable::create(std::shared_ptr<GpuContex
   for (Resource& resource : self->plan_.resources) resource.contents = std::vector<uint32_t>();
   for (const Result<Pipeline>& pipeline : gpu.pipelines().get(self->plan_.dispatches)) {
     VKC_TRY(pipeline.status());
-    self->pipelines_.push_back(*pipeline);
+    self->objects_->pipelines.push_back(*pipeline);
   }
   VKC_ASSIGN(self->objects_->wiring, Wiring::create(*self, {}));
   return self;

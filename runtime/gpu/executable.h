@@ -17,7 +17,7 @@ class Executable {
   /// Its constants' contents are gone, now that the device has them.
   const Plan& plan() const { return plan_; }
   const PlanMemory& memory() const { return objects_->memory; }
-  const Pipeline& pipeline(std::size_t dispatch) const { return pipelines_[dispatch]; }
+  const Pipeline& pipeline(std::size_t dispatch) const { return objects_->pipelines[dispatch]; }
   /// With every port in the Executable's own memory.
   const Wiring& own_wiring() const { return objects_->wiring; }
 
@@ -45,6 +45,7 @@ class Executable {
 
  private:
   struct Objects {
+    std::vector<Pipeline> pipelines;
     PlanMemory memory;
     Wiring wiring;
   };
@@ -54,7 +55,6 @@ class Executable {
 
   std::shared_ptr<GpuContext> context_;
   Plan plan_;
-  std::vector<Pipeline> pipelines_;
   std::shared_ptr<Objects> objects_ = std::make_shared<Objects>();
 };
 

@@ -66,9 +66,16 @@ Result<Pipeline> Pipelines::get(const Dispatch& dispatch) {
     lock.unlock();
     VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(dispatch, *family->layout));
     lock.lock();
-    family->pipelines.try_emplace(constants, std::move(created));
+    family->pipelines.try_emplace(constants, std::make_shared<Owned<VkPipeline>>(std::move(created)));
   }
-  return Pipeline{*family->pipelines.at(constants), *family->layout, *family->set_layout};
+  const auto& pipeline = family->pipelines.at(constants);
+  return Pipeline{**pipeline, *family->layout, *family->set_layout, pipeline};
+}
+
+void Pipelines::drop_unused() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [key, family] : families_)
+    std::erase_if(family.pipelines, [](const auto& entry) { return entry.second.use_count() == 1; });
 }
 
 std::vector<Result<Pipeline>> Pipelines::get(std::span<const Dispatch> dispatches) {

@@ -15,6 +15,7 @@ struct Pipeline {
   VkPipeline handle;
   VkPipelineLayout layout;
   VkDescriptorSetLayout set_layout;
+  std::shared_ptr<const Owned<VkPipeline>> owner;
 };
 
 VkDescriptorType descriptor_type(Storage storage, bool writes);
@@ -25,10 +26,12 @@ class Pipelines {
 
   DeviceCache& cache() { return cache_; }
 
-  /// May be called from any thread. The handles last as long as this object.
+  /// May be called from any thread. The layouts last as long as this object.
   Result<Pipeline> get(const Dispatch& dispatch);
   /// The same for each, with the missing ones built on several threads.
   std::vector<Result<Pipeline>> get(std::span<const Dispatch> dispatches);
+  /// Destroys the pipelines that no Pipeline refers to.
+  void drop_unused();
 
   /// A plan's dispatches go through this first.
   ForeignKernels& foreign_kernels() { return foreign_kernels_; }
@@ -37,7 +40,7 @@ class Pipelines {
   struct Family {
     Owned<VkDescriptorSetLayout> set_layout;
     Owned<VkPipelineLayout> layout;
-    std::map<std::vector<std::uint32_t>, Owned<VkPipeline>> pipelines;
+    std::map<std::vector<std::uint32_t>, std::shared_ptr<const Owned<VkPipeline>>> pipelines;
   };
 
   Result<Family> create_family(const Kernel& kernel, std::span<const Storage> storages) const;

@@ -1,0 +1,69 @@
+// A device's cache file: a checksum, the number of choices, the choices, and the driver's own data. The
+// checksum is seeded with what the file is good for, so one check finds both damage and a foreign file.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <cstring>
+
+#include "core/files.h"
+#include "gpu/context.h"
+#include "tuning/variants.h"
+#include "vkc/tune.h"
+
+namespace vkc {
+namespace {
+
+using Word = std::uint64_t;
+
+Word checksum(const GpuContext& context, std::span<const std::byte> body) {
+  const DeviceInfo& info = context.adapter().info;
+  const std::string owner = fmt::format("vkc {} cache, {} variants, {}, {}, {}", VKC_VERSION,
+                                        tuning_variants(context.adapter().traits).size(), info.name,
+                                        info.driver, info.vulkan_version);
+  return XXH3_64bits_withSeed(body.data(), body.size(), XXH3_64bits(owner.data(), owner.size()));
+}
+
+Word word_at(std::span<const std::byte> bytes, std::size_t index) {
+  Word word = 0;
+  std::memcpy(&word, &bytes[index * sizeof(Word)], sizeof(Word));
+  return word;
+}
+
+}  // namespace
+
+Result<bool> load_cache(const Device& device, const std::filesystem::path& path) {
+  return without_exceptions([&]() -> Result<bool> {
+    GpuContext& context = *GpuContext::of(device);
+    const Result<FileBytes> file = read_file(path);
+    if (!file || file->bytes.size() < 2 * sizeof(Word)) return false;
+    const std::span<const std::byte> bytes = file->bytes;
+    const Word count = word_at(bytes, 1);
+    if (word_at(bytes, 0) != checksum(context, bytes.subspan(sizeof(Word))) ||
+        count >= bytes.size() / (2 * sizeof(Word)))
+      return false;
+    LayerChoices choices;
+    for (std::size_t i = 1; i <= count; ++i) choices[word_at(bytes, 2 * i)] = word_at(bytes, 2 * i + 1);
+    DeviceCache& cache = context.pipelines().cache();
+    VKC_TRY(cache.add_pipeline_data(bytes.subspan((count + 1) * 2 * sizeof(Word))));
+    cache.add_choices(choices);
+    return true;
+  });
+}
+
+Status save_cache(const Device& device, const std::filesystem::path& path) {
+  return without_exceptions([&]() -> Status {
+    GpuContext& context = *GpuContext::of(device);
+    DeviceCache& cache = context.pipelines().cache();
+    const LayerChoices choices = cache.choices();
+    std::vector<Word> words = {0, choices.size()};
+    for (const auto& [layer, choice] : choices) words.insert(words.end(), {layer, choice});
+    VKC_ASSIGN(std::vector<std::byte> bytes, cache.pipeline_data());
+    const std::span<const std::byte> head = std::as_bytes(std::span(words));
+    bytes.insert(bytes.begin(), head.begin(), head.end());
+    const Word sum = checksum(context, std::span(bytes).subspan(sizeof(Word)));
+    std::memcpy(bytes.data(), &sum, sizeof(sum));
+    return write_file(path, bytes);
+  });
+}
+
+}  // namespace vkc
