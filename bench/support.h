@@ -60,10 +60,10 @@ class Arguments {
     return {.precision = (*this)["--precision"] == "fp16" ? Precision::fp16 : Precision::fp32};
   }
 
-  std::optional<Tuning> forced_tuning() const {
+  std::optional<PlanChoices> forced_tuning() const {
     const std::string family = (*this)["--defaults"];
     if (family.empty()) return {};
-    return default_tuning(family == "adreno" ? GpuFamily::adreno : GpuFamily::mali);
+    return PlanChoices{default_tuning(family == "adreno" ? GpuFamily::adreno : GpuFamily::mali)};
   }
 
  private:

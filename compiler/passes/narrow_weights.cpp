@@ -81,7 +81,7 @@ Result<NarrowedGraph> narrow_weights(const Graph& graph, DType type) {
     }
     Values arguments = site.inputs;
     arguments[1] = narrowed->value;
-    return apply(site.node.op, arguments);
+    return vkc::apply(site.node.op, arguments);
   });
   for (size_t i = 0; i < outputs.size(); ++i) builder.output(signature.outputs[i], outputs[i]);
   VKC_TRY(builder.status());

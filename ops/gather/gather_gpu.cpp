@@ -1,10 +1,10 @@
 #include "core/elements.h"
 #include "gather/gather.h"
+#include "gather/pick_channels.h"
 #include "gpu/call.h"
 #include "shaders/pick_channels.h"
 
-namespace vkc::op {
-namespace {
+namespace vkc {
 
 void pick_channels(GpuCall& call, const Packed& source, const Ints& indices) {
   const int64_t channels = source.extent.channels;
@@ -19,9 +19,7 @@ void pick_channels(GpuCall& call, const Packed& source, const Ints& indices) {
   dispatch_pixel_tiles(call.plan, launch, result.extent);
 }
 
-}  // namespace
-
-Status Gather::lower(GpuCall& call) const {
+Status op::Gather::lower(GpuCall& call) const {
   const std::optional<Packed>& packed = call.input(0).packed;
   const std::optional<Tensor>& picks = call.input(1).constant;
   if (axis == 1 && packed && picks && picks->shape().size() == 1) {
@@ -35,4 +33,4 @@ Status Gather::lower(GpuCall& call) const {
   return {};
 }
 
-}  // namespace vkc::op
+}  // namespace vkc

@@ -1,23 +1,32 @@
-#include "gpu/call.h"
+#include <numeric>
+
+#include "gather/pick_channels.h"
 #include "slice/slice.h"
 
 namespace vkc::op {
 namespace {
 
-bool takes_whole_planes(const Slice& slice, const Shape& input) {
+bool takes_only_channels(const Slice& slice, const Shape& input) {
   for (size_t axis = 0; axis < input.size(); ++axis) {
     if (slice.steps[axis] != 1 || (axis != 1 && slice.sizes[axis] != input[axis])) return false;
   }
-  return slice.starts[1].value() % 4 == 0;
+  return true;
 }
 
 }  // namespace
 
 Status Slice::lower(GpuCall& call) const {
   GpuTensor& input = call.input();
-  if (input.packed && takes_whole_planes(*this, input.shape)) {
-    call.output().packed = input.packed->channel_range(starts[1].value(), sizes[1].value());
-    if (!input.view) return {};
+  if (const std::optional<Packed>& packed = input.packed; packed && takes_only_channels(*this, input.shape)) {
+    const int64_t first = starts[1].value();
+    if (first % 4 == 0) {
+      call.output().packed = packed->channel_range(first, sizes[1].value());
+    } else if (call.output().wanted_packed) {
+      Ints channels(sizes[1].value());
+      std::iota(channels.begin(), channels.end(), first);
+      pick_channels(call, *packed, channels);
+    }
+    if (call.output().packed && !input.view) return {};
   }
   View view = view_of(call.plan, input);
   for (size_t axis = 0; axis < steps.size(); ++axis) {

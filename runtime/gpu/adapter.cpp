@@ -71,16 +71,20 @@ Details details_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
   return details;
 }
 
-bool has_matrix_16x16x16(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
+int matrix_side_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
   using namespace cooperative_matrix;
   const auto get = vulkan.find<GetProperties>(get_properties_name);
-  if (get == nullptr) return false;
+  if (get == nullptr) return 0;
   const std::vector<Properties> kinds = enumerate(Properties(), get, handle);
-  return std::any_of(kinds.begin(), kinds.end(), [](const Properties& kind) {
+  uint32_t side = 0;
+  for (const Properties& kind : kinds) {
     using enum Component;
-    return kind.m == 16 && kind.n == 16 && kind.k == 16 && kind.a == float16 && kind.b == float16 &&
-           kind.c == float32 && kind.result == float32 && kind.scope == Scope::subgroup;
-  });
+    if ((kind.m == 16 || kind.m == 8) && kind.n == kind.m && kind.k == kind.m && kind.a == float16 &&
+        kind.b == float16 && kind.c == float32 && kind.result == float32 && kind.scope == Scope::subgroup) {
+      side = std::max(side, kind.m);
+    }
+  }
+  return static_cast<int>(side);
 }
 
 DeviceTraits traits_of(const InstanceFunctions& vulkan, const Adapter& adapter, const Details& details) {
@@ -98,10 +102,10 @@ DeviceTraits traits_of(const InstanceFunctions& vulkan, const Adapter& adapter, 
   traits.subgroup_arithmetic =
       (details.subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
       (details.subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) != 0;
-  // A kernel on matrices of halves both computes with halves and loads them from storage buffers.
-  traits.matrix_16x16x16 = features.cooperative_matrix && features.shader_float16 &&
-                           features.storage_buffer_16bit_access &&
-                           has_matrix_16x16x16(vulkan, adapter.handle);
+  constexpr uint32_t matrix_kernel_buffers = 5;
+  if (features.cooperative_matrix && features.shader_float16 &&
+      limits.maxPerStageDescriptorStorageBuffers >= matrix_kernel_buffers)
+    traits.matrix_side = matrix_side_of(vulkan, adapter.handle);
   if (details.sizes.minSubgroupSize == details.sizes.maxSubgroupSize)
     traits.subgroup_size = static_cast<int>(details.subgroups.subgroupSize);
   traits.compute_units = static_cast<int>(std::max(

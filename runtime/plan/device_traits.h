@@ -22,8 +22,7 @@ struct DeviceTraits {
   // Extras, each of which only opens a faster path.
   bool fp16_arithmetic = false;
   bool subgroup_arithmetic = false;
-  /// Cooperative matrices of a subgroup: 16x16 halves times 16x16 halves, summed in fp32.
-  bool matrix_16x16x16 = false;
+  /// Of a subgroup's square cooperative matrices of halves, summed in fp32: 16, 8, or 0 if there are none.
   int matrix_side = 0;
   int subgroup_size = 0;  ///< 0 unless it is known and fixed.
   int compute_units = 0;  ///< 0 unless the driver tells.

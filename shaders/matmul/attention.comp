@@ -97,7 +97,7 @@ void main() {
     barrier();
     if (lane == 0 && first_row + row < p.rows) {
       vec4 sum = vec4(0.0);
-      UNROLLED(other, KEY_LANES) sum += partials[other * VALUE_VECTORS + vector];
+      for (int other = 0; other < KEY_LANES; ++other) sum += partials[other * VALUE_VECTORS + vector];
       STORE(result, VECTORS, ivec2(0), place(p.result, first_row + row, vector), sum / totals[row]);
     }
     barrier();

@@ -118,7 +118,7 @@ TEST_CASE("a device with no optional feature is enough, and only what is enabled
   const CallersVulkan plain({.has_features = false});
   const DeviceTraits& traits = GpuContext::of(plain.device())->adapter().traits;
   CHECK(!traits.fp16_arithmetic);
-  CHECK(!traits.matrix_16x16x16);
+  CHECK(traits.matrix_side == 0);
   CHECK(GpuContext::of(the_app().device())->adapter().traits.fp16_arithmetic ==
         the_app().handles().enabled.shader_float16);
   Session session = scaling(plain.device());

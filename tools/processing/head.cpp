@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "processing/stages.h"
 #include "vision/axes.h"
-#include "vkc/functions/layers.h"
+#include "vkc/functions.h"
 
 namespace vkc::cli {
 namespace {

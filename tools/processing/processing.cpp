@@ -2,6 +2,7 @@
 #include "core/text.h"
 #include "processing/stages.h"
 #include "vision/axes.h"
+#include "vkc/functions/activations.h"
 
 namespace vkc::cli {
 namespace {
