@@ -79,7 +79,7 @@ void Lane::record_capture(VkCommandBuffer commands, Kept& kept) {
   waiting_->record_capture(commands, kept);
 }
 
-void Lane::record(VkCommandBuffer commands, const Slice& slice, std::uint64_t chunk, Kept& kept) {
+void Lane::record(VkCommandBuffer commands, const ChunkSlice& slice, std::uint64_t chunk, Kept& kept) {
   if (slice.starts_run) {
     running_ = std::move(waiting_);
     running_->record_start(commands, std::exchange(fed_, running_->shared) != running_->shared);

@@ -34,7 +34,7 @@ class Lane {
   bool needs_capture() const { return waiting_ != nullptr && waiting_->needs_capture(); }
   void drop_waiting();
   void record_capture(VkCommandBuffer commands, Kept& kept);
-  void record(VkCommandBuffer commands, const Slice& slice, std::uint64_t chunk, Kept& kept);
+  void record(VkCommandBuffer commands, const ChunkSlice& slice, std::uint64_t chunk, Kept& kept);
   /// Takes note that the chunks up to this one are done.
   Status note_done(std::uint64_t chunk);
 

@@ -146,7 +146,7 @@ double Pacer::serve(Job& job, Pace pace, double allowance_ms, bool is_first, Chu
 }
 
 /// Whether the job can go on in this chunk.
-bool Pacer::pass_segment_end(Job& job, Slice& last) {
+bool Pacer::pass_segment_end(Job& job, ChunkSlice& last) {
   if (job.segment_ == job.jumps_.size()) {
     last.ends_run = true;
     job.stop();
@@ -177,7 +177,7 @@ void Pacer::observe_bounds(const Chunk& chunk, double least_ms, double most_ms) 
   // Nor does it see a device recover while chunks end well within a frame, so it keeps trying a little more.
   constexpr double recovery = 0.97;
   double predicted_ms = 0;
-  for (const Slice& slice : chunk.slices) predicted_ms += slice.costs->ms(slice.span);
+  for (const ChunkSlice& slice : chunk.slices) predicted_ms += slice.costs->ms(slice.span);
   if (predicted_ms == 0) return;
   for_each_model(chunk, [&](std::size_t first, std::size_t) {
     CostModel& costs = *chunk.slices[first].costs;
@@ -198,7 +198,7 @@ std::vector<ForecastChunk> forecast_chunks(CostModel costs, std::span<const Jump
     Pacer::plan(std::array{&job}, pace, 0, chunk);
     if (chunk.slices.empty()) return chunks;
     const Span span = {chunk.slices.front().span.from, chunk.slices.back().span.to};
-    chunks.push_back({span, costs.ms(span), std::ranges::any_of(chunk.slices, &Slice::overruns)});
+    chunks.push_back({span, costs.ms(span), std::ranges::any_of(chunk.slices, &ChunkSlice::overruns)});
     if (const std::optional<std::size_t> jump = job.awaited_jump()) job.resume_at(*jump + 1);
   }
 }

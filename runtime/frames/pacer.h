@@ -40,7 +40,7 @@ class Job {
 };
 
 /// Work of one job between two timestamps.
-struct Slice {
+struct ChunkSlice {
   Job* job = nullptr;  ///< Valid only while the chunk is recorded.
   CostModel* costs = nullptr;
   Span span;
@@ -54,7 +54,7 @@ struct Chunk {
   static constexpr std::size_t most_slices = 255;
   Chunk() { slices.reserve(most_slices); }
 
-  std::vector<Slice> slices;
+  std::vector<ChunkSlice> slices;
 };
 
 Status check_pace(Pace pace);
@@ -72,7 +72,7 @@ class Pacer {
  private:
   static Job* most_deserving(std::span<Job* const> jobs);
   static double serve(Job& job, Pace pace, double allowance_ms, bool is_first, Chunk& chunk);
-  static bool pass_segment_end(Job& job, Slice& last);
+  static bool pass_segment_end(Job& job, ChunkSlice& last);
 };
 
 /// The chunks of a run that has the pace to itself and passes through each segment once.

@@ -111,7 +111,7 @@ void SchedulerState::record(VkCommandBuffer commands, Flight& flight) {
   if (has_timestamps_) flight.timestamps.record_start(commands, 1 + flight.chunk.slices.size());
   for (Lane* lane : lanes_) lane->record_capture(commands, flight.kept);
   if (has_timestamps_) flight.timestamps.record_lap(commands);
-  for (const Slice& slice : flight.chunk.slices) {
+  for (const ChunkSlice& slice : flight.chunk.slices) {
     Lane& lane = *lanes_[std::ranges::find(jobs_, slice.job) - jobs_.begin()];
     lane.record(commands, slice, issued_ + 1, flight.kept);
     if (has_timestamps_) flight.timestamps.record_lap(commands);

@@ -178,7 +178,7 @@ void Slot::record_start(VkCommandBuffer commands, bool reset_feedback) {
   wiring.record_begin(commands);
 }
 
-void Slot::record(VkCommandBuffer commands, const Slice& slice) const {
+void Slot::record(VkCommandBuffer commands, const ChunkSlice& slice) const {
   record_dispatches(*this, commands, slice.span);
   if (slice.jump) shared->executable->record_condition(commands, *slice.jump);
   if (slice.ends_run) record_end(*this, commands);

@@ -43,7 +43,7 @@ struct Slot {
   /// Before the first slice of its run.
   void record_start(VkCommandBuffer commands, bool reset_feedback);
   /// With what ends the segment or the run, if the slice does.
-  void record(VkCommandBuffer commands, const Slice& slice) const;
+  void record(VkCommandBuffer commands, const ChunkSlice& slice) const;
   /// Reads the ledger of a run that is done.
   Status finish();
 

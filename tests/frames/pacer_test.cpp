@@ -66,13 +66,13 @@ struct FakeDevice {
     Pacer::plan(jobs, pace, 0, chunk);
     seed = seed * 1664525 + 1013904223;
     const double jitter = 1 + noise * (seed / 2147483648.0 - 1);
-    for (const Slice& slice : chunk.slices) slice_ms.push_back(execute(slice, slowdown * jitter));
+    for (const ChunkSlice& slice : chunk.slices) slice_ms.push_back(execute(slice, slowdown * jitter));
     const double total = std::accumulate(slice_ms.begin(), slice_ms.end(), 0.0);
     if (in_flight.size() == 3) report_oldest();
     return total;
   }
 
-  double execute(const Slice& slice, double factor) {
+  double execute(const ChunkSlice& slice, double factor) {
     FakeModel& model = **std::ranges::find(models, slice.job, [](FakeModel* one) { return &one->job; });
     REQUIRE(slice.span.from == (slice.starts_run ? 0 : model.reached));
     REQUIRE(slice.ends_run == (slice.span.to == model.costs.end()));
@@ -266,7 +266,7 @@ TEST_CASE("a chunk ends at a condition, and passes a jump that has none") {
     Chunk chunk;
     Pacer::plan(std::array{&model.job}, 100ms, 0, chunk);
     std::vector<Position> dispatches;
-    for (const Slice& slice : chunk.slices) dispatches.push_back(slice.span.from);
+    for (const ChunkSlice& slice : chunk.slices) dispatches.push_back(slice.span.from);
     return dispatches;
   };
   CHECK(dispatches_of_next_chunk() == std::vector<Position>{0});
