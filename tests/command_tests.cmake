@@ -64,6 +64,13 @@ vkc_add_command_test(deeplab python
 vkc_add_command_test(three_sizes models
   ${CMAKE_COMMAND} -E env VKC_MODEL_CASES=${generated}/models ${python} -m pytest -q tests/tools/test_corpus_sizes.py)
 
+add_executable(vkc_chunked_models frames/corpus/chunked_models_test.cpp frames/streams.cpp)
+target_link_libraries(vkc_chunked_models PRIVATE vkc_test_support vkc_tools vkc_tools_private)
+target_compile_options(vkc_chunked_models PRIVATE -O0)
+vkc_warnings(vkc_chunked_models)
+vkc_add_command_test(chunked_models models ${CMAKE_COMMAND} -E env VKC_MODEL_CASES=${generated}/models
+  ${corpus}/tools/with-driver lavapipe26 $<TARGET_FILE:vkc_chunked_models>)
+
 set(models deeplabv3_mnv2_257 selfie_seg bodypix_050 yolox_nano squeezenet_fp16 mnist_cntk)
 list(TRANSFORM models PREPEND ${generated}/models/)
 foreach(driver IN ITEMS lavapipe lavapipe26 swiftshader)

@@ -16,7 +16,8 @@ std::optional<VkResult> note_call(Watch& seen, std::string_view name) {
   if (name.starts_with("vkCreate") || name.starts_with("vkAllocate")) {
     if (++seen.vulkan_allocations == seen.failing_allocation) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   }
-  if (name == "vkWaitForFences") ++seen.waits;
+  // Some drivers wait for an idle device before they give the result of a query.
+  if (name == "vkWaitForFences" || name == "vkGetQueryPoolResults") ++seen.waits;
   if (name == "vkCmdCopyBuffer") ++seen.copies;
   if (name == "vkQueueSubmit") ++seen.submissions;
   if (seen.device_is_lost &&
