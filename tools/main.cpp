@@ -39,6 +39,22 @@ void check_company(const CLI::App& command, const Option& option) {
   }
 }
 
+/// The arguments in reverse, as CLI11 takes them. A MODEL that ends the files of an --input moves before it.
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  const auto ends_files = [](const std::string& text) {
+    return text.starts_with('-') || text.ends_with(".onnx") || text.ends_with(".vkc");
+  };
+  for (auto flag = arguments.begin(); flag != arguments.end(); ++flag) {
+    if (*flag != "--input" && !flag->starts_with("--input=")) continue;
+    const auto end = std::find_if(flag + 1, arguments.end(), ends_files);
+    const bool is_its_only_file = *flag == "--input" && end == flag + 1;
+    if (end != arguments.end() && !end->starts_with('-') && !is_its_only_file)
+      std::rotate(flag, end, end + 1);
+  }
+  return {arguments.rbegin(), arguments.rend()};
+}
+
 ExitStatus report_usage(const CLI::App& app, const CLI::ParseError& error,
                         const std::vector<Command>& commands) {
   if (error.get_exit_code() == 0) {
@@ -78,7 +94,7 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
     });
   }
   try {
-    app.parse(argc, argv);
+    app.parse(arguments_of(argc, argv));
   } catch (const CLI::ParseError& error) {
     return report_usage(app, error, commands);
   }

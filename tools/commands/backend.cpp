@@ -1,5 +1,6 @@
 #include "commands/backend.h"
 
+#include "commands/paced.h"
 #include "core/errors.h"
 #include "gpu/context.h"
 #include "session/engine.h"
@@ -13,11 +14,28 @@ void add_device(Command& command, BackendOptions& options) {
                      options.validate);
 }
 
-void add_backend(Command& command, BackendOptions& options) {
-  command.add("--backend", "vulkan|cpu", "Default: vulkan", choice_into(options.backend, {"vulkan", "cpu"}));
+void add_precision(Command& command, BackendOptions& options) {
   command.add("--precision", "fp32|fp16|auto", "auto is fp32, the default; fp16 is refused",
               choice_into(options.precision, {"fp32", "fp16", "auto"}));
+}
+
+void add_backend(Command& command, BackendOptions& options) {
+  command.add("--backend", "vulkan|cpu", "Default: vulkan", choice_into(options.backend, {"vulkan", "cpu"}));
+  add_precision(command, options);
   add_device(command, options);
+}
+
+void add_pace(Command& command, BackendOptions& options) {
+  command.add("--chunks", "N", "Run in this many chunks of equal time",
+              count_to([&options](int count) { options.pace = Pace::frames_per_result(count); }, 1));
+  command
+      .add("--budget-ms", "T", "Run in chunks of at most this GPU time",
+           number_to([&options](double ms) { options.pace = Milliseconds(ms); }, 0.001, {}))
+      .excludes = {"--chunks"};
+  command
+      .add("--layers", "N", "Run in chunks of this many dispatches",
+           count_to([&options](int count) { options.pace = Pace::layers_per_frame(count); }, 1))
+      .excludes = {"--chunks", "--budget-ms"};
 }
 
 Status Backend::open() {
@@ -35,12 +53,18 @@ Status Backend::open() {
   return {};
 }
 
-Result<Session> Backend::create_session(const Model& model) {
+Result<Session> Backend::create_session(const Model& model, std::optional<Pace> pace) {
   VKC_TRY(open());
-  const Precision precision = options_.precision == "fp16"   ? Precision::fp16
-                              : options_.precision == "auto" ? Precision::automatic
-                                                             : Precision::fp32;
-  return device_ ? model.create_session(*device_, {.precision = precision}) : model.create_cpu_session();
+  if (!device_ && pace) return unsupported("the CPU reference does not run in chunks; use --backend vulkan");
+  if (!device_) return model.create_cpu_session();
+  if (pace) return PacedEngine::create_session(model, *device_, session_options(), *pace);
+  return model.create_session(*device_, session_options());
+}
+
+SessionOptions Backend::session_options() const {
+  return {.precision = options_.precision == "fp16"   ? Precision::fp16
+                       : options_.precision == "auto" ? Precision::automatic
+                                                      : Precision::fp32};
 }
 
 DeviceInfo Backend::info() const {

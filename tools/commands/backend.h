@@ -9,6 +9,7 @@
 #include "plan/device_traits.h"
 #include "plan/plan.h"
 #include "vkc/model.h"
+#include "vkc/pace.h"
 
 namespace vkc::cli {
 
@@ -17,12 +18,16 @@ struct BackendOptions {
   std::string precision = "fp32";
   std::optional<std::size_t> device;
   bool validate = false;
+  std::optional<Pace> pace;
 };
 
 /// --device and --validate.
 void add_device(Command& command, BackendOptions& options);
-/// Those, --backend and --precision.
+void add_precision(Command& command, BackendOptions& options);
+/// Those and --backend.
 void add_backend(Command& command, BackendOptions& options);
+/// --chunks, --budget-ms and --layers.
+void add_pace(Command& command, BackendOptions& options);
 
 /// Opens its device once, when it is first needed.
 class Backend {
@@ -32,7 +37,11 @@ class Backend {
   Backend& operator=(const Backend&) = delete;
 
   Status open();
-  Result<Session> create_session(const Model& model);
+  /// At the pace of the options, if they have one.
+  Result<Session> create_session(const Model& model) { return create_session(model, options_.pace); }
+  Result<Session> create_session(const Model& model, std::optional<Pace> pace);
+  const BackendOptions& options() const { return options_; }
+  SessionOptions session_options() const;
   /// Needs open().
   DeviceInfo info() const;
   /// Needs open(), on Vulkan.

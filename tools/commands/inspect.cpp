@@ -1,10 +1,20 @@
 // vkc inspect: a model's graph, and the plan that it becomes on a device.
 #include "commands/commands.h"
+#include "commands/paced.h"
 #include "core/errors.h"
+#include "frames/slot.h"
+#include "frames/stream_access.h"
 #include "model/model_access.h"
+#include "model/vulkan_session.h"
 
 namespace vkc::cli {
 namespace {
+
+struct InspectOptions {
+  ModelOptions model;
+  std::vector<std::string> inputs;
+  bool schedule = false;
+};
 
 void print_operators(const Graph& graph) {
   std::map<std::string_view, int> counts;
@@ -39,17 +49,53 @@ Status check_can_plan(const Model& model, Backend& backend) {
   return backend.open();
 }
 
-Status inspect_model(const ModelOptions& options, Backend& backend) {
-  VKC_ASSIGN(const Model model, load_model(options));
+void print_chunks(const PacedEngine& engine) {
+  constexpr double display_rate = 60;
+  const std::shared_ptr<const StreamPlan> current = StreamAccess::current_plan(engine.stream());
+  const std::vector<ForecastChunk> chunks =
+      forecast_chunks(current->costs, current->plan().jumps, engine.pace());
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    fmt::print("chunk {}  {:.3f} ms{}\n", i + 1, chunks[i].ms,
+               chunks[i].overruns ? "  over the budget: it cannot be split to fit" : "");
+    for (const std::string& line : engine.describe(chunks[i].span)) fmt::print("    {}\n", line);
+  }
+  const auto frames = static_cast<double>(chunks.size());
+  fmt::print(
+      "\n{} chunks of {:.2f} ms in all. At {} frames a second: {:.1f} results a second, each {:.0f} ms "
+      "late\n",
+      chunks.size(), current->costs.ms({0, current->costs.end()}), display_rate, display_rate / frames,
+      1000 * frames / display_rate);
+  if (!current->plan().jumps.empty())
+    fmt::print("That counts both branches of an If, and one turn of a Loop\n");
+}
+
+/// The costs are measured first, on whole runs.
+Status print_schedule(const Model& model, const InspectOptions& options, Backend& backend) {
+  constexpr int measured_runs = 4;
+  const Pace pace = backend.options().pace.value_or(Milliseconds(4));
+  VKC_ASSIGN(const std::vector<Tensor> inputs, given_or_random_inputs(model, options.inputs));
+  VKC_ASSIGN(Session session, backend.create_session(model, Pace::frames_per_result(1)));
+  VKC_TRY(set_inputs(session, model, inputs));
+  for (int run = 0; run < measured_runs; ++run) VKC_TRY(session.run());
+  PacedEngine& engine = *PacedEngine::of(session);
+  engine.set_pace(pace);
+  fmt::print("\nschedule{} on {}, {}\n",
+             pace.kind() == Pace::Kind::budget ? fmt::format(" for {} ms a frame", pace.amount()) : "",
+             backend.info().name, backend.info().driver);
+  print_chunks(engine);
+  return {};
+}
+
+Status inspect_model(const InspectOptions& options, Backend& backend) {
+  VKC_ASSIGN(const Model model, load_model(options.model));
   print_signature(model);
+  if (options.schedule || backend.options().pace) return print_schedule(model, options, backend);
   print_operators(ModelAccess::graph(model));
   if (const Status can_plan = check_can_plan(model, backend); !can_plan) {
     fmt::print("\ndispatches and memory are not shown: {}\n", can_plan.message());
     return {};
   }
-  VKC_ASSIGN(Session session, backend.create_session(model));
-  VKC_TRY(session.prepare());
-  const Plan& plan = *plan_of(session);
+  VKC_ASSIGN(const Plan plan, plan_for(model, backend.traits(), backend.session_options()));
   fmt::print("\n{} dispatches on {}, {}\n", plan.dispatches.size(), backend.info().name,
              backend.info().driver);
   print_dispatches(plan);
@@ -60,10 +106,15 @@ Status inspect_model(const ModelOptions& options, Backend& backend) {
 }  // namespace
 
 Command inspect_command(BackendOptions& backend_options) {
-  const auto options = std::make_shared<ModelOptions>();
-  Command command = {"inspect", "Show a model's operators, dispatches and memory",
+  const auto options = std::make_shared<InspectOptions>();
+  Command command = {"inspect", "Show a model's operators, dispatches and memory, or its chunks",
                      [options](Backend& backend) { return inspect_model(*options, backend); }};
-  add_model(command, *options);
+  add_model(command, options->model);
+  command.add_switch("--schedule", "Time the model, and show its chunks (default: --budget-ms 4)",
+                     options->schedule);
+  add_pace(command, backend_options);
+  add_inputs(command, options->inputs);
+  add_precision(command, backend_options);
   add_device(command, backend_options);
   return command;
 }

@@ -1,5 +1,6 @@
 // vkc run: input files to output files, with a summary and pictures of what the model found.
 #include "commands/commands.h"
+#include "commands/paced.h"
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"
@@ -56,6 +57,7 @@ Result<std::vector<Tensor>> run_once(const Model& model, const std::vector<Tenso
 
   fmt::print("device  {}, {}\n", backend.info().name, backend.info().driver);
   fmt::print("time    {:.1f} ms for the first run, after {:.1f} ms to prepare\n", run_ms, prepare_ms);
+  print_pacing(session);
   std::vector<Tensor> outputs;
   for (const TensorInfo& output : model.outputs()) {
     VKC_ASSIGN(outputs.emplace_back(), session.output(output.name));
@@ -87,6 +89,7 @@ Command run_command(BackendOptions& backend_options) {
   command.add("--output-dir", "DIR", "Gets K_NAME.npy for output K", text_into(options->output_dir))
       .required = true;
   command.add("--labels", "FILE", "Class names, one a line", text_into(options->labels));
+  add_pace(command, backend_options);
   add_backend(command, backend_options);
   return command;
 }
