@@ -48,3 +48,9 @@ target_link_libraries(vkc_bench_library PRIVATE
   -Wl,--whole-archive $<TARGET_FILE:vkc_compiler> $<TARGET_FILE:vkc_ops> $<TARGET_FILE:vkc_runtime>
   -Wl,--no-whole-archive vkc::vkc)
 target_link_options(vkc_bench_library PRIVATE -s -Wl,--no-undefined,--version-script=${generated}/no_exports.map)
+
+if(VKC_BUILD_TOOLS)
+  add_executable(vkc_bench_frames frames.cpp)
+  target_link_libraries(vkc_bench_frames PRIVATE vkc_tools vkc_tools_private)
+  vkc_warnings(vkc_bench_frames)
+endif()

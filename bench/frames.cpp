@@ -66,8 +66,20 @@ void print_noise(const std::vector<Times>& profiles, double budget_ms) {
              nearest.p99 / nearest.median, nearest.median);
 }
 
+/// A batch size that the model leaves open is 1.
+Result<Model> load_for_one_frame(const std::string& path) {
+  ModelOptions options = {.path = path};
+  VKC_ASSIGN(const Model model, load_model(options));
+  for (const TensorInfo& input : model.inputs()) {
+    Dims dims = input.type.dims;
+    if (!dims.empty() && !dims[0].is_static()) dims[0] = 1;
+    if (is_static(dims)) options.shapes[input.name] = to_shape(dims);
+  }
+  return load_model(options);
+}
+
 Status measure(const std::string& path, int rounds, Backend& backend) {
-  VKC_ASSIGN(const Model model, load_model({.path = path}));
+  VKC_ASSIGN(const Model model, load_for_one_frame(path));
   VKC_ASSIGN(const std::vector<Tensor> inputs, given_or_random_inputs(model, {}));
   const auto open = [&](std::optional<Pace> pace) -> Result<Way> {
     VKC_ASSIGN(Session session, backend.create_session(model, pace));
