@@ -77,6 +77,9 @@ foreach(driver IN ITEMS lavapipe lavapipe26 swiftshader)
   vkc_add_command_test(models_on_${driver} models ${corpus}/tools/with-driver ${driver} ${vkc} test --validate ${models})
 endforeach()
 
+add_test(NAME cooperative_matrices
+  COMMAND ${corpus}/tools/with-driver lavapipe26 $<TARGET_FILE:vkc_kernels_tests> --no-skip -tc=cooperative*)
+
 # Too slow for every change, so these run only with `ctest -C drivers`.
 foreach(driver IN ITEMS lavapipe26 swiftshader)
   foreach(suite IN ITEMS models cases)

@@ -61,11 +61,13 @@ void main() {
   const int first_row = subgroup * PIXELS * ROW;
   const int stages_per_tap = (p.source_slices + STAGE_SLICES - 1) / STAGE_SLICES;
   const int stages = p.kernel.x * p.kernel.y * stages_per_tap;
-  for (int stage = subgroup; stage < stages; stage += SUBGROUPS) {
+  // Every subgroup goes round equally often, since lavapipe takes a subgroup's barrier for the workgroup's.
+  for (int first_stage = 0; first_stage < stages; first_stage += SUBGROUPS) {
+    const int stage = min(first_stage + subgroup, stages - 1);
     uint tap = uint(stage);
     const int first_slice = take_digit(tap, stages_per_tap) * STAGE_SLICES;
     const int tap_x = take_digit(tap, p.kernel.x);
-    const ivec2 from = corner + ivec2(tap_x, tap) * p.dilation;
+    const ivec2 from = first_stage + subgroup < stages ? corner + ivec2(tap_x, tap) * p.dilation : ivec2(-1);
     UNROLLED(i, STAGE_SLICES / 2) {
       staged[first_row + lane * ROW + i] =
           uvec4(load_halves(from, image, first_slice + 2 * i), load_halves(from, image, first_slice + 2 * i + 1));

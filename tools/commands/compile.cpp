@@ -1,7 +1,11 @@
 // vkc compile: a model, with any pre- and post-processing built in, saved as a blob.
+#include "checking/output_changes.h"
 #include "commands/commands.h"
 #include "core/errors.h"
 #include "core/files.h"
+#include "core/text.h"
+#include "model/model_access.h"
+#include "passes/narrow_weights.h"
 #include "processing/processing.h"
 
 namespace vkc::cli {
@@ -12,8 +16,22 @@ namespace fs = std::filesystem;
 struct CompileOptions {
   ModelOptions model;
   std::string output;
+  std::string weights = "fp32";
   ProcessingOptions processing;
 };
+
+/// `--weights`, with what it costs: in the weights, and in the outputs for seeded inputs if their shapes are fixed.
+Result<Model> with_narrow_weights(const Model& model, const std::string& type) {
+  if (type == "fp32") return model;
+  VKC_ASSIGN(NarrowedGraph narrowed, narrow_weights(ModelAccess::graph(model), type == "fp16" ? f16 : i8));
+  const Model result = ModelAccess::create(std::move(narrowed.graph));
+  fmt::print("weights {} tensors as {}; the worst relative error is {:.1e}{}\n", narrowed.tensors, type, narrowed.worst_error,
+             narrowed.worst_origins.empty() ? "" : ", in node " + narrowed.worst_origins[0]);
+  const Result<Words> changes = output_changes(model, result);
+  if (!changes) fmt::print("error   in the outputs is not measured: {}\n", changes.status().message());
+  for (const std::string& change : changes ? *changes : Words()) fmt::print("error   {}\n", change);
+  return result;
+}
 
 Status compile_model(const CompileOptions& options) {
   const fs::path source = options.model.path;
@@ -23,7 +41,8 @@ Status compile_model(const CompileOptions& options) {
     return invalid("{}: the output would replace the model itself; choose another with -o", display(target));
   }
   VKC_ASSIGN(const Model loaded, load_model(options.model));
-  VKC_ASSIGN(const Model model, with_processing(loaded, options.processing).with_context(display(source)));
+  VKC_ASSIGN(const Model whole, with_processing(loaded, options.processing).with_context(display(source)));
+  VKC_ASSIGN(const Model model, with_narrow_weights(whole, options.weights).with_context(display(source)));
   VKC_TRY(model.save(target));
   print_signature(model);
   fmt::print("wrote   {}\n", display(target));
@@ -38,6 +57,7 @@ Command compile_command() {
                      [options](Backend&) { return compile_model(*options); }};
   add_model(command, options->model);
   command.add("-o,--output", "FILE", "Default: MODEL.vkc in the current folder", text_into(options->output));
+  command.add("--weights", "fp32|fp16|int8", "Store large weights so, and report the error (default fp32)", choice_into(options->weights, {"fp32", "fp16", "int8"}));
   add_processing(command, options->processing);
   return command;
 }
