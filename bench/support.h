@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/tuning.h"
+#include "model/vulkan_session.h"
 #include "vkc/model.h"
 
 namespace vkc::bench {

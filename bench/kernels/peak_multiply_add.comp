@@ -2,7 +2,7 @@
 // and few enough to stay in registers. How many that is depends on the device.
 #version 450
 #include "common/grid.glsl"
-#ifdef HALF_ARITHMETIC
+#ifdef FP16_ARITHMETIC
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #define number4 f16vec4
 #else

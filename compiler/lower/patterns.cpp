@@ -162,18 +162,19 @@ bool is_one_image(const TensorType& type) {
          element_count(to_shape(type.dims)) > 0;
 }
 
-/// Follows a node's first input back to the nearest single image.
+/// Follows a node's first input back to the farthest single image whose planes stay whole.
 std::optional<Picks> picks_of(const Node& node, const Values& inputs, const Dims& result, int steps_left) {
   if (!only_moves(node.op) || steps_left == 0) return std::nullopt;
   const Value& source = inputs[0];
-  std::optional<Picks> picks;
-  if (is_one_image({source.dtype(), source.dims()})) {
+  const Node* earlier = producer_node(source);
+  std::optional<Picks> picks =
+      earlier != nullptr ? picks_of(*earlier, inputs_of_producer(source), source.dims(), steps_left - 1)
+                         : std::nullopt;
+  if (!picks && is_one_image({source.dtype(), source.dims()})) {
     Ints all(source.dim(1).value());
     std::iota(all.begin(), all.end(), 0);
     if (const Result<Tensor> channels = make_tensor(i32, {1, std::ssize(all)}, all))
       picks = Picks{source, *channels};
-  } else if (const Node* earlier = producer_node(source)) {
-    picks = picks_of(*earlier, inputs_of_producer(source), source.dims(), steps_left - 1);
   }
   const std::optional<Shape> leading = picks ? leading_sizes(result, picks->root) : std::nullopt;
   if (!picks || !leading) return std::nullopt;
