@@ -58,7 +58,7 @@ def load(args: argparse.Namespace) -> Peer:
     found = [info for info in driver.query_available_devices() if info["name"].startswith(args.device)]
     if not found:
         raise BenchError(f"it does not find the device {args.device}")
-    config = iree.runtime.Config(device=driver.create_device(found[0], allocators=["caching"]))
+    config = iree.runtime.Config(device=driver.create_device(found[0]))
     module = iree.runtime.VmModule.copy_buffer(config.vm_instance, compiled(args))
     function = iree.runtime.load_vm_module(module, config)["main"]
     inputs = protocol.read_arrays(args.model / "inputs.npz")

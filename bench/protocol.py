@@ -87,5 +87,5 @@ def serve(load: Callable[[argparse.Namespace], Peer], args: argparse.Namespace) 
         print("".join(f"{key} {value}\n" for key, value in peer.facts.items()), file=answers, flush=True)
         for request in sys.stdin:
             print(median_ms(peer.run, float(request)), file=answers, flush=True)
-    except (BenchError, ImportError) as error:
-        sys.exit(f"\n{error}")
+    except Exception as error:
+        sys.exit("\n" + (str(error).strip() or repr(error)).splitlines()[0])

@@ -1,6 +1,7 @@
 """Starts the workers that protocol.py describes, and times them in turns."""
 
 import os
+import select
 import signal
 import statistics
 import subprocess
@@ -15,6 +16,7 @@ from protocol import Array, BenchError
 
 # A real GPU gets many runs in a turn, which keeps its clocks up; a software driver gets one.
 TURN_MS = 15
+PATIENCE_MINUTES = 15
 
 
 def failure(returncode: int, log: str) -> BenchError:
@@ -72,6 +74,10 @@ class Worker:
 
     def answer(self) -> str:
         assert self.process.stdout
+        if not select.select([self.process.stdout], [], [], PATIENCE_MINUTES * 60)[0]:
+            self.process.kill()
+            self.close()
+            raise BenchError(f"it gave no answer in {PATIENCE_MINUTES} minutes")
         if line := self.process.stdout.readline():
             return line.decode(errors="replace").rstrip("\n")
         error = failure(self.process.wait(), (self.folder / "log").read_text(errors="replace"))
