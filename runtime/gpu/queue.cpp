@@ -23,12 +23,18 @@ Result<std::unique_ptr<Queue>> Queue::create(const Vulkan& vulkan, VkQueue handl
   std::unique_ptr<Queue> queue(new Queue(vulkan, handle, std::move(lock)));
   VKC_ASSIGN(queue->pool_,
              create_command_pool(vulkan, family, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT));
-  for (Slot& slot : queue->slots_) {
-    VKC_ASSIGN(slot.commands, allocate_commands(vulkan, *queue->pool_));
-    VKC_ASSIGN(slot.fence, vulkan.create(vulkan.vkCreateFence, vulkan.vkDestroyFence,
-                                         {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "create a fence"));
-  }
   return queue;
+}
+
+/// All at the first submission: drivers that only compile kernels cannot make a fence.
+Status Queue::create_slots() {
+  for (Slot& slot : slots_) {
+    if (*slot.fence != VK_NULL_HANDLE) continue;
+    VKC_ASSIGN(slot.commands, allocate_commands(vulkan_, *pool_));
+    VKC_ASSIGN(slot.fence, vulkan_.create(vulkan_.vkCreateFence, vulkan_.vkDestroyFence,
+                                          {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "create a fence"));
+  }
+  return {};
 }
 
 Queue::~Queue() {
@@ -47,6 +53,7 @@ Result<Ticket> Queue::submit(Recorder record, std::span<const VkCommandBuffer> r
   free_retired();
 
   const std::lock_guard lock(submitting_);
+  if (submitted_ == 0) VKC_TRY(create_slots());
   VKC_ASSIGN(Slot* const slot, free_slot());
   std::array<VkCommandBuffer, 4> buffers = {slot->commands};
   if (record) {

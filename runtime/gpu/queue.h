@@ -31,7 +31,7 @@ class Queue {
   ~Queue();
 
   /// Submits what `record` records now, if anything, and then up to three buffers recorded before.
-  /// Allocates nothing. `record` must not call this queue.
+  /// Allocates nothing after the first time. `record` must not call this queue.
   Result<Ticket> submit(Recorder record, std::span<const VkCommandBuffer> recorded = {},
                         const VulkanSync* sync = nullptr);
   Status run_and_wait(Recorder record);
@@ -59,6 +59,7 @@ class Queue {
 
   Queue(const Vulkan& vulkan, VkQueue handle, std::function<void(bool)> lock)
       : vulkan_(vulkan), handle_(handle), lock_(std::move(lock)) {}
+  Status create_slots();
   Result<Slot*> free_slot();
   Status hand_over(Slot& slot, std::span<const VkCommandBuffer> commands, const VulkanSync& sync);
   Status finish(const Slot& slot) const;
