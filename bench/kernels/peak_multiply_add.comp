@@ -3,7 +3,6 @@
 #version 450
 #include "common/grid.glsl"
 #ifdef FP16_ARITHMETIC
-#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #define number4 f16vec4
 #else
 #define number4 vec4
