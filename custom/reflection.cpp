@@ -216,8 +216,8 @@ class Reflector {
 
   Result<ShaderInterface::Buffer> read_buffer(const spvc_reflected_resource& resource) const {
     const Status no_tensor = unsupported(
-        "expected a block with just an unsized array of float, int or uint, or of vectors of them, such as { "
-        "float x[]; }");
+        "expected a block with just an unsized array of float, int or uint, or of vectors of them, such as "
+        "`float x[];`");
     spvc_type block = spvc_compiler_get_type_handle(compiler_, resource.base_type_id);
     const bool is_array_of_blocks =
         spvc_type_get_num_array_dimensions(spvc_compiler_get_type_handle(compiler_, resource.type_id)) != 0;

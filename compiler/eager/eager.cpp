@@ -2,6 +2,7 @@
 #include "vkc/eager.h"
 
 #include <list>
+#include <map>
 
 #include "builder/builder_state.h"
 #include "core/errors.h"
@@ -93,6 +94,12 @@ class PlannedCall {
   }
 
  private:
+  /// Making a Tensor allocates, and copying a scalar one does not. The session reads it only within submit().
+  struct Scalar {
+    Varying number;
+    std::optional<Tensor> view;
+  };
+
   PlannedCall(EagerCall::Key key, Traced traced, Session session)
       : key_(std::move(key)),
         arguments_(std::move(traced.arguments)),
@@ -106,9 +113,12 @@ class PlannedCall {
       return invalid("argument {}: a TensorType serves only result_type(); give a tensor", port_name(index));
     const auto* number = std::get_if<const Varying*>(&input);
     if (number == nullptr) return {};
-    // The session reads it within submit(), and each call sets it anew.
-    VKC_ASSIGN(Tensor scalar, Tensor::borrow((*number)->dtype(), {}, (*number)->bytes()));
-    return session_.set_input(port_name(index), std::move(scalar));
+    Scalar& scalar = scalars_.try_emplace(index, Scalar{**number}).first->second;
+    scalar.number = **number;
+    if (!scalar.view) {
+      VKC_ASSIGN(scalar.view, Tensor::borrow(scalar.number.dtype(), {}, scalar.number.bytes()));
+    }
+    return session_.set_input(port_name(index), *scalar.view);
   }
 
   Status bind_results(std::span<const DeviceTensor> results) {
@@ -128,6 +138,7 @@ class PlannedCall {
 
   EagerCall::Key key_;
   std::vector<TensorType> arguments_, results_;
+  std::map<size_t, Scalar> scalars_;  ///< By argument.
   Session session_;
 };
 

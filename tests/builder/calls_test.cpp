@@ -6,6 +6,7 @@
 #include "model/model_access.h"
 #include "session/engine.h"
 #include "support/vulkan_check.h"
+#include "vkc/functions.h"
 
 namespace vkc {
 namespace {

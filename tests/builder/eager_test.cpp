@@ -5,6 +5,7 @@
 
 #include "compiler/checks.h"
 #include "model/model_access.h"
+#include "support/callers_vulkan.h"
 #include "support/vulkan_check.h"
 
 namespace vkc {
@@ -64,6 +65,38 @@ TEST_CASE("a result may overwrite its own argument, also through a reshaped hand
       x));
   std::reverse(numbers.begin(), numbers.end());
   CHECK(read(x) == numbers);
+}
+
+TEST_CASE("a repeated call plans nothing, allocates nothing and reads nothing back") {
+  for (const CallersVulkan* app : CallersVulkan::integrated_and_discrete()) {
+    Eager eager(app->device());
+    const Dims dims = {4, 6};
+    const DeviceTensor noise = must(DeviceTensor::zeros(app->device(), f32, {4, 6}));
+    const DeviceTensor best = must(DeviceTensor::zeros(app->device(), i32, {4}));
+    const auto frame = [&](int seed) {
+      must(eager.run_into(noise, random_normal, Varying(seed), dims));
+      must(eager.run_into(noise, std::multiplies<>(), noise, Varying(seed * 0.5)));
+      must(eager.run_into(
+          best, [](const Value& x, int axis) { return argmax(x, axis); }, noise, 1));
+      must(app->device().wait());
+    };
+    const auto allocations_of = [&](int seed) {
+      const Watch watch;
+      frame(seed);
+      return std::pair(watch.heap_allocations, watch.vulkan_allocations);
+    };
+    const auto [heap, vulkan] = allocations_of(1);
+    CHECK(heap > 0);
+    CHECK(vulkan > 0);
+    const auto readbacks = app->device().transfers().readbacks;
+    frame(2);
+    for (const int seed : {3, 4, 5}) {
+      const auto [later_heap, later_vulkan] = allocations_of(seed);
+      CHECK(later_heap == 0);
+      CHECK(later_vulkan == 0);
+    }
+    CHECK(app->device().transfers().readbacks == readbacks);
+  }
 }
 
 TEST_CASE("the cache keeps only the latest plans, and one may go while its work is under way") {

@@ -7,6 +7,7 @@
 #include "model/model_access.h"
 #include "passes/passes.h"
 #include "passes/specialize.h"
+#include "vkc/functions.h"
 
 namespace vkc {
 namespace {

@@ -6,6 +6,7 @@
 #include "compiler/checks.h"
 #include "session/engine.h"
 #include "support/vulkan_check.h"
+#include "vkc/functions.h"
 
 namespace vkc {
 namespace {
