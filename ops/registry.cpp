@@ -33,6 +33,7 @@
 #include "slice/slice.h"
 #include "softmax/softmax.h"
 #include "suppress/suppress.h"
+#include "to_source/to_source.h"
 #include "top_k/top_k.h"
 #include "transpose/transpose.h"
 
@@ -91,6 +92,7 @@ constexpr std::array entries = {
     entry<op::Slice>,
     entry<op::Softmax>,
     entry<op::Suppress>,
+    entry<op::ToSource>,
     entry<op::TopK>,
     entry<op::Transpose>,
 };

@@ -5,6 +5,7 @@
 #include "builder/normalisation.h"
 #include "common/shape_rules.h"
 #include "sample_image/sample_image.h"
+#include "to_source/to_source.h"
 #include "vkc/functions/image.h"
 
 namespace vkc {
@@ -69,12 +70,6 @@ Value scalar_of(const Operand& operand, const Value& near) {
   return element_count(value.dims()) == 1 ? reshape(value, {}) : value;
 }
 
-/// `rows`, [N, K], with axes between the two so that it broadcasts against a tensor of `rank`.
-Value for_each_crop(const Value& rows, int64_t rank) {
-  if (rows.dim(0) == 1) return reshape(rows, {rows.dim(1)});
-  return unsqueeze(rows, axis_range(1, rank - 1));
-}
-
 Status check_coordinates(const Value& x, int64_t count, const ImageMapping& mapping) {
   if (x.dtype() != f32 || x.rank() == 0 || differ(x.dims().back(), count)) {
     return invalid("expected float32 with {} coordinates on the last axis, found {}", count,
@@ -132,25 +127,14 @@ Value points_to_source(const Value& points, const ImageMapping& mapping) {
   if (const Status checked = check_coordinates(points, 2, mapping); !checked) {
     return refuse(points, "points_to_source", checked);
   }
-  const auto column = [&](int64_t i) {
-    return for_each_crop(squeeze(slice(mapping.matrix, 2, i, i + 1), {2}), points.rank());
-  };
-  return slice(points, -1, 0, 1) * column(0) + slice(points, -1, 1, 2) * column(1) + column(2);
+  return apply(op::ToSource{}, {points, mapping.matrix, mapping.region});
 }
 
 Value boxes_to_source(const Value& boxes, const ImageMapping& mapping) {
   if (const Status checked = check_coordinates(boxes, 4, mapping); !checked) {
     return refuse(boxes, "boxes_to_source", checked);
   }
-  const Dims outer = dims_between(boxes, 0, boxes.rank() - 1);
-  const Value corners = points_to_source(reshape(boxes, joined({outer, {2, 2}})), mapping);
-  const Value opposite = flip(corners, -2);
-  const Value is_first = reshape(Builder::of(boxes).vector({1, 0}, boolean), {2, 1});
-  const Value ordered = where(is_first, minimum(corners, opposite), maximum(corners, opposite));
-  const auto edge = [&](int64_t first) {
-    return for_each_crop(slice(mapping.region, 1, first, first + 2), corners.rank());
-  };
-  return reshape(clip(ordered, edge(0), edge(2)), boxes.dims());
+  return apply(op::ToSource{}, {boxes, mapping.matrix, mapping.region});
 }
 
 }  // namespace vkc

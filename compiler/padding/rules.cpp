@@ -28,6 +28,7 @@
 #include "slice/slice.h"
 #include "softmax/softmax.h"
 #include "suppress/suppress.h"
+#include "to_source/to_source.h"
 #include "top_k/top_k.h"
 #include "transpose/transpose.h"
 
@@ -364,6 +365,15 @@ Values crops_of_boxes(const CountedNode& node) {
 Values padded(const op::SampleImage& /*op*/, const CountedNode& node) { return crops_of_boxes(node); }
 Values padded(const op::PlaceImage& /*op*/, const CountedNode& node) { return crops_of_boxes(node); }
 
+Value padded(const op::ToSource& op, const CountedNode& node) {
+  const Padded& x = node.inputs[0];
+  const Dim& crops = node.inputs[1].dims[0];
+  Dims wanted = x.dims;
+  if (crops != 1) wanted[0] = crops;
+  return apply(op, {matched(node.counts, x, wanted, x.value.rank() - 1).value, node.inputs[1].value,
+                    node.inputs[2].value});
+}
+
 Value padded(op::Resize op, const CountedNode& node) {
   using enum op::Resize::Coordinates;
   const auto& [x, dims] = node.inputs[0];
@@ -390,8 +400,8 @@ Values pad_node(const CountedNode& node) {
   using namespace op;
   return apply_rule<ArgReduce, Broadcast, Compact, Concat, Conv, ConvTranspose, Cumulate, DimValue, Gather,
                     GatherElements, GridSample, Iota, Map, MatMul, Pad, PlaceImage, Pool, Reduce, Reshape,
-                    Resize, RoiAlign, SampleImage, Scatter, op::Slice, Softmax, Suppress, TopK, Transpose>(
-      node);
+                    Resize, RoiAlign, SampleImage, Scatter, op::Slice, Softmax, Suppress, ToSource, TopK,
+                    Transpose>(node);
 }
 
 }  // namespace vkc
