@@ -45,13 +45,12 @@ Grid one_after_another(const std::vector<Grid>& levels) {
   return {all_of(&Grid::origin), all_of(&Grid::step), all_of(&Grid::size)};
 }
 
-/// Centres from the first two columns of `as_centre`, and sizes from the last two of `as_size`. A dispatch
-/// reads only three tensors, so the table of origins also marks the columns that are sizes.
+/// Centres from the first two columns of `as_centre`, and sizes from the last two of `as_size`. Choosing
+/// between whole rows fuses, where joining columns would take a dispatch for each part.
 Value place(const Value& as_centre, const Value& as_size, const Grid& grid) {
-  constexpr double marker = -1e30;
-  const Value moved = as_centre + pad(grid.origin, {0, 0}, {0, 2}, marker);
-  const Value scale = concat({grid.step, grid.size}, 1);
-  return where(less(moved, marker / 2), as_size * scale, moved * scale);
+  const Value is_size = Builder::of(as_size).vector({0, 0, 1, 1}, boolean);
+  const Value origins = pad(grid.origin, {0, 0}, {0, 2});
+  return (where(is_size, as_size, as_centre) + origins) * concat({grid.step, grid.size}, 1);
 }
 
 /// For rows of a box, an objectness and the scores of the classes.

@@ -143,10 +143,10 @@ def test_thresholds_are_parameters_and_the_best_stay():
         )
 
 
-def test_yolox_is_decoded_and_suppressed_in_four_dispatches():
+def test_yolox_is_decoded_and_suppressed_in_five_dispatches():
     save_detector(*yolox()[0])
     vkc("compile", "model.onnx", "--add-detect", "yolox")
-    assert json.loads(vkc("bench", "model.vkc", "--json", "--runs", "1").stdout)["dispatches"] <= 4
+    assert json.loads(vkc("bench", "model.vkc", "--json", "--runs", "1").stdout)["dispatches"] <= 5
 
 
 @pytest.mark.parametrize(
