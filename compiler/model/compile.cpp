@@ -9,6 +9,16 @@
 namespace vkc {
 namespace {
 
+std::string_view way_to(const Dims& expected, const Dims& found) {
+  if (found.size() == 4 && found != expected) {
+    if (permuted(found, {0, 3, 1, 2}) == expected)
+      return "transpose the value from NHWC to NCHW, by {0, 3, 1, 2}";
+    if (permuted(found, {0, 2, 3, 1}) == expected)
+      return "transpose the value from NCHW to NHWC, by {0, 2, 3, 1}";
+  }
+  return "cast, resize or reshape the value";
+}
+
 /// The callee was optimised on the strength of its declared sizes, so an argument's must provably match.
 Status bind_argument(const TensorInfo& input, const TensorType& argument, SymbolValues& symbols) {
   const Dims& dims = input.type.dims;
@@ -19,8 +29,8 @@ Status bind_argument(const TensorInfo& input, const TensorType& argument, Symbol
   }
   const TensorType expected = {input.type.dtype, substitute(dims, symbols)};
   if (expected == argument) return {};
-  return invalid("input {} of the called model: expected {}, found {}; cast, resize or reshape the value",
-                 in_quotes(input.name), to_string(expected), to_string(argument));
+  return invalid("input {} of the called model: expected {}, found {}; {}", in_quotes(input.name),
+                 to_string(expected), to_string(argument), way_to(expected.dims, argument.dims));
 }
 
 using Slots = std::vector<std::optional<Value>>;

@@ -159,7 +159,7 @@ TEST_CASE("the usual mistakes get messages that name the fix") {
        }),
        "1/255"},
   };
-  for (const auto& one : cases) CHECK(one.first.c_str() == doctest::Contains(one.second));
+  for (const auto& one : cases) CHECK(doctest::String(one.first.c_str()) == doctest::Contains(one.second));
 }
 
 }  // namespace
