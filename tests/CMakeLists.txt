@@ -23,6 +23,7 @@ vkc_add_tests(compiler)
 vkc_add_tests(dynamic)
 vkc_add_tests(images)
 vkc_add_tests(kernels)
+vkc_add_tests(frames)
 vkc_add_tests(ops)
 vkc_add_tests(runtime)
 
