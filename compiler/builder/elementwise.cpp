@@ -108,12 +108,13 @@ Value pow(const Operand& a, const Operand& b) {
   const Value& base = *a.value();
   const Value& exponent = *b.value();
   const DType dtype = base.dtype();
-  if (is_float(dtype)) return cast(pow(widened(base), cast(exponent, widened(base).dtype())), dtype);
-  Value whole = pow(base, cast(exponent, dtype));
+  if (is_float(dtype))
+    return cast(binary(ScalarOp::pow, widened(base), cast(exponent, widened(base).dtype())), dtype);
+  Value whole = binary(ScalarOp::pow, base, cast(exponent, dtype));
   if (!is_float(exponent.dtype())) return whole;
   // A float power that falls just short of a whole number would be cut to the one below.
   return where(equal(floor(exponent), exponent), whole,
-               cast(pow(cast(base, f64), cast(exponent, f64)), dtype));
+               cast(binary(ScalarOp::pow, cast(base, f64), cast(exponent, f64)), dtype));
 }
 
 }  // namespace vkc
