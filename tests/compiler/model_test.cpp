@@ -55,7 +55,7 @@ TEST_CASE("a session says what is wrong with a call, and works afterwards") {
   check_refused(session.run(), "input \"a\" has no value");
   check_refused(session.output("pairs"), "until run() succeeds");
   check_refused(session.output("sum"), "use \"pairs\"");
-  check_refused(session.set_input("c", {}), "use one of \"a\", \"b\"");
+  check_refused(session.set_input("c", Tensor()), "use one of \"a\", \"b\"");
   check_refused(session.set_input("a", tensor_of(i32, {1}, {1})), "expected float32 elements, found int32");
   check_refused(session.set_input("a", tensor_of(f32, {1, 1}, {1})), "expected shape (n), found 1x1");
   check_refused(run_with(session, {1, 2}, {1, 2, 3, 4}), "as dimension \"n\" has elsewhere");
