@@ -3,9 +3,11 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "core/errors.h"
+#include "core/pending_file.h"
 #include "core/text.h"
 
 namespace vkc {
@@ -26,20 +28,45 @@ std::error_code write_stream(const fs::path& path, const char* mode, std::span<c
   return std::fclose(file.release()) == 0 ? std::error_code() : last_error();
 }
 
-std::error_code replace_file(const fs::path& path, std::span<const std::byte> bytes) {
-  std::error_code error;
-  // Renaming over a link or a device would replace it instead of writing to it.
-  if (fs::is_other(fs::status(path, error))) return write_stream(path, "wb", bytes);
-  const fs::path target = fs::weakly_canonical(path, error);
-  if (error) return error;
-  const fs::path partial = target.parent_path() / fmt::format(".vkc-{:08x}.partial", std::random_device()());
-  error = write_stream(partial, "wbx", bytes);
-  if (!error) fs::rename(partial, target, error);
-  if (std::error_code ignored; error) fs::remove(partial, ignored);
-  return error;
+Status check_written(const fs::path& path, std::error_code error) {
+  if (!error) return {};
+  return failure(StatusCode::io_error, "{}: cannot write it: {}; choose a folder that exists and has room",
+                 display(path), error.message());
 }
 
 }  // namespace
+
+Result<PendingFile> PendingFile::create(const fs::path& target) {
+  PendingFile file(target);
+  std::error_code error;
+  // Renaming over a link or a device would replace it instead of writing to it.
+  const fs::file_status status = fs::status(target, error);
+  if (fs::is_other(status)) return file;
+  if (fs::is_directory(status)) return check_written(target, std::make_error_code(std::errc::is_a_directory));
+  file.resolved_ = fs::weakly_canonical(target, error);
+  VKC_TRY(check_written(target, error));
+  const fs::path partial =
+      file.resolved_.parent_path() / fmt::format(".vkc-{:08x}.partial", std::random_device()());
+  VKC_TRY(check_written(target, write_stream(partial, "wbx", {})));
+  file.partial_ = partial;
+  return file;
+}
+
+PendingFile::PendingFile(PendingFile&& other) noexcept
+    : named_(std::move(other.named_)),
+      resolved_(std::move(other.resolved_)),
+      partial_(std::exchange(other.partial_, {})) {}
+
+PendingFile::~PendingFile() {
+  if (std::error_code ignored; !partial_.empty()) fs::remove(partial_, ignored);
+}
+
+Status PendingFile::commit() {
+  std::error_code error;
+  if (!partial_.empty()) fs::rename(partial_, resolved_, error);
+  if (!error) partial_.clear();
+  return check_written(named_, error);
+}
 
 Result<FileBytes> read_file(const fs::path& path) {
   const auto unreadable = [&](std::string_view reason) {
@@ -62,10 +89,9 @@ Result<FileBytes> read_file(const fs::path& path) {
 }
 
 Status write_file(const fs::path& path, std::span<const std::byte> bytes) {
-  const std::error_code error = replace_file(path, bytes);
-  if (!error) return {};
-  return failure(StatusCode::io_error, "{}: cannot write it: {}; choose a folder that exists and has room",
-                 display(path), error.message());
+  VKC_ASSIGN(PendingFile file, PendingFile::create(path));
+  VKC_TRY(check_written(path, write_stream(file.path(), "wb", bytes)));
+  return file.commit();
 }
 
 std::string display(const fs::path& path) { return printable(path.string()); }
