@@ -1,29 +1,7 @@
 #include "gpu/context.h"
 
-#include <algorithm>
-
 namespace vkc {
 namespace {
-
-int preference(const Adapter& adapter) {
-  switch (adapter.type) {
-    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 3;
-    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 2;
-    case VK_PHYSICAL_DEVICE_TYPE_CPU: return 0;
-    default: return 1;
-  }
-}
-
-Result<Adapter> choose_adapter(const std::vector<Adapter>& adapters, std::optional<std::size_t> index) {
-  if (!index) {
-    return *std::max_element(adapters.begin(), adapters.end(), [](const Adapter& a, const Adapter& b) {
-      return preference(a) < preference(b);
-    });
-  }
-  if (*index < adapters.size()) return adapters[*index];
-  return invalid("expected a device number from 0 to {}, found {}; `vkc devices` lists them",
-                 adapters.size() - 1, *index);
-}
 
 Status check_complete(const VulkanDevice& device) {
   const std::initializer_list<std::pair<std::string_view, bool>> fields = {
@@ -46,7 +24,7 @@ Result<Device> GpuContext::open(const DeviceOptions& options) {
   std::shared_ptr<GpuContext> self(new GpuContext());
   VKC_ASSIGN(self->own_instance_, Instance::create(options.on_validation_message));
   self->functions_ = self->own_instance_->functions();
-  VKC_ASSIGN(self->adapter_, choose_adapter(self->own_instance_->adapters(), options.index));
+  VKC_ASSIGN(self->adapter_, self->own_instance_->choose_adapter(options.index));
   VKC_ASSIGN(VkDevice device, self->own_instance_->create_device(self->adapter_));
   VKC_TRY(self->vulkan_.load(self->functions_, device));
   VkQueue queue = VK_NULL_HANDLE;

@@ -1,5 +1,7 @@
 #include "gpu/instance.h"
 
+#include <algorithm>
+
 #include "gpu/features.h"
 #include "gpu/vulkan_support.h"
 
@@ -24,17 +26,27 @@ VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBi
   return VK_FALSE;
 }
 
+int preference(const Adapter& adapter) {
+  switch (adapter.type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 3;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 2;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU: return 0;
+    default: return 1;
+  }
+}
+
 }  // namespace
 
-Result<std::unique_ptr<Instance>> Instance::create(MessageHandler on_validation_message) {
+Result<std::unique_ptr<Instance>> Instance::create(MessageHandler on_validation_message,
+                                                   std::vector<const char*> extensions) {
   std::unique_ptr<Instance> instance(new Instance(std::move(on_validation_message)));
-  VKC_TRY(instance->open());
+  VKC_TRY(instance->open(std::move(extensions)));
   return instance;
 }
 
-Status Instance::open() {
+Status Instance::open(std::vector<const char*> extensions) {
   if (loader_.get == nullptr) return no_driver("no Vulkan loader (libvulkan)");
-  VKC_TRY(create_handle());
+  VKC_TRY(create_handle(std::move(extensions)));
   VKC_ASSIGN(vulkan_, InstanceFunctions::load(loader_.get, handle_));
   if (on_message_) VKC_TRY(watch_validation());
   const auto devices = enumerate(VkPhysicalDevice(), vulkan_.vkEnumeratePhysicalDevices, handle_);
@@ -46,7 +58,7 @@ Status Instance::open() {
                                    : "only devices without it or without compute");
 }
 
-Status Instance::create_handle() {
+Status Instance::create_handle(std::vector<const char*> extensions) {
   const InstanceFunctions global = {loader_.get};
   if (global.find<PFN_vkEnumerateInstanceVersion>("vkEnumerateInstanceVersion") == nullptr)
     return no_driver("a loader for Vulkan 1.0");
@@ -57,7 +69,6 @@ Status Instance::create_handle() {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "vkc", .apiVersion = VK_API_VERSION_1_1};
   VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                .pApplicationInfo = &application};
-  std::vector<const char*> extensions;
   if (has_extension(enumerate(VkExtensionProperties(), list, nullptr),
                     VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
     extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
@@ -111,6 +122,17 @@ Instance::~Instance() {
     own.find<PFN_vkDestroyDebugUtilsMessengerEXT>("vkDestroyDebugUtilsMessengerEXT")(handle_, messenger_,
                                                                                      nullptr);
   own.find<PFN_vkDestroyInstance>("vkDestroyInstance")(handle_, nullptr);
+}
+
+Result<Adapter> Instance::choose_adapter(std::optional<std::size_t> index) const {
+  if (!index) {
+    return *std::max_element(adapters_.begin(), adapters_.end(), [](const Adapter& a, const Adapter& b) {
+      return preference(a) < preference(b);
+    });
+  }
+  if (*index < adapters_.size()) return adapters_[*index];
+  return invalid("expected a device number from 0 to {}, found {}; `vkc devices` lists them",
+                 adapters_.size() - 1, *index);
 }
 
 Result<VkDevice> Instance::create_device(const Adapter& adapter) const {

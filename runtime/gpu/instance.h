@@ -10,20 +10,23 @@ class Instance {
   using MessageHandler = std::function<void(std::string_view)>;
 
   /// Fails when there is no usable device. A handler turns validation on.
-  static Result<std::unique_ptr<Instance>> create(MessageHandler on_validation_message);
+  static Result<std::unique_ptr<Instance>> create(MessageHandler on_validation_message,
+                                                  std::vector<const char*> extensions = {});
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance();
 
   const std::vector<Adapter>& adapters() const { return adapters_; }
+  /// By its position, or else the most capable.
+  Result<Adapter> choose_adapter(std::optional<std::size_t> index) const;
   const InstanceFunctions& functions() const { return vulkan_; }
   /// With one compute queue and the adapter's features. The caller destroys it.
   Result<VkDevice> create_device(const Adapter& adapter) const;
 
  private:
   explicit Instance(MessageHandler handler) : on_message_(std::move(handler)) {}
-  Status open();
-  Status create_handle();
+  Status open(std::vector<const char*> extensions);
+  Status create_handle(std::vector<const char*> extensions);
   Status watch_validation();
 
   MessageHandler on_message_;
