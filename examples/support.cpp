@@ -25,15 +25,17 @@ void must(const Status& status) {
   std::_Exit(1);  // The driver's threads may still be at work, so nothing is destroyed.
 }
 
-Device open_device() {
+DeviceOptions device_options() {
   DeviceOptions options;
   if (std::getenv("VKC_VALIDATE") != nullptr) {
     options.on_validation_message = [](std::string_view message) {
       must(failure(StatusCode::internal, "validation: {}", message));
     };
   }
-  return must(Device::create(options));
+  return options;
 }
+
+Device open_device() { return must(Device::create(device_options())); }
 
 Tensor load_photo(const std::filesystem::path& path) {
   const FileBytes file = must(read_file(path));

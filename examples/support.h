@@ -24,6 +24,7 @@ T must(vkc::Result<T> result) {
 }
 
 /// The most capable device. With VKC_VALIDATE in the environment, any validation message ends the program.
+vkc::DeviceOptions device_options();
 vkc::Device open_device();
 
 /// RGBA as uint8 [height, width, 4], upright as its EXIF orientation says.

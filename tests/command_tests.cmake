@@ -29,6 +29,9 @@ if(EXISTS ${corpus}/onnx-scope.txt)
 endif()
 
 vkc_add_command_test(command_line python ${python} -m pytest -q tests/tools --ignore-glob "*/test_corpus*.py")
+if(TARGET vkc-live)
+  vkc_add_command_test(live python ${python} -m pytest -q tests/live --ignore-glob "*/test_corpus*.py")
+endif()
 vkc_add_conformance(node python ${scope})
 
 add_executable(vkc_convert_images images/libraries/convert.cpp)
@@ -61,6 +64,9 @@ vkc_add_conformance(cases cases --cases ${generated}/cases --atol 1e-4)
 
 vkc_add_command_test(deeplab python
   ${CMAKE_COMMAND} -E env VKC_CORPUS=${corpus} ${python} -m pytest -q tests/tools/test_corpus.py)
+# Not on the condition that vkc-live was built, so that CI fails without it.
+vkc_add_command_test(live_on_photos python
+  ${CMAKE_COMMAND} -E env VKC_CORPUS=${corpus} ${python} -m pytest -q tests/live/test_corpus.py)
 vkc_add_command_test(three_sizes models
   ${CMAKE_COMMAND} -E env VKC_MODEL_CASES=${generated}/models ${python} -m pytest -q tests/tools/test_corpus_sizes.py)
 

@@ -81,6 +81,7 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
       inspect_command(backend_options),
       check_command(backend_options),
       compare_command(backend_options),
+      live_command(argv),
       devices_command(),
   };
   CLI::App app("Compiles ONNX models and runs them on Vulkan.", "vkc");

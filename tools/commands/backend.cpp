@@ -38,10 +38,7 @@ void add_pace(Command& command, BackendOptions& options) {
       .excludes = {"--chunks", "--budget-ms"};
 }
 
-Status Backend::open() {
-  if (options_.backend == "cpu" && options_.precision == "fp16")
-    return unsupported("the CPU reference computes in fp32; drop --precision fp16, or use --backend vulkan");
-  if (options_.backend == "cpu" || device_) return {};
+DeviceOptions Backend::device_options() {
   DeviceOptions options = {.index = options_.device};
   if (options_.validate) {
     options.on_validation_message = [this](std::string_view message) {
@@ -49,7 +46,19 @@ Status Backend::open() {
       fmt::print(stderr, "validation: {}\n", message);
     };
   }
-  VKC_ASSIGN(device_, Device::create(options));
+  return options;
+}
+
+Status Backend::open() {
+  if (options_.backend == "cpu" && options_.precision == "fp16")
+    return unsupported("the CPU reference computes in fp32; drop --precision fp16, or use --backend vulkan");
+  if (options_.backend == "cpu" || device_) return {};
+  VKC_ASSIGN(Device device, Device::create(device_options()));
+  return open(std::move(device));
+}
+
+Status Backend::open(Device device) {
+  device_ = std::move(device);
   return {};
 }
 

@@ -36,7 +36,11 @@ class Backend {
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
 
+  /// Validation messages are printed, and counted here.
+  DeviceOptions device_options();
   Status open();
+  /// On a device that was made elsewhere.
+  Status open(Device device);
   /// At the pace of the options, if they have one.
   Result<Session> create_session(const Model& model) { return create_session(model, options_.pace); }
   Result<Session> create_session(const Model& model, std::optional<Pace> pace);

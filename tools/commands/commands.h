@@ -15,5 +15,6 @@ Command inspect_command(BackendOptions& backend_options);
 Command check_command(BackendOptions& backend_options);
 Command compare_command(BackendOptions& backend_options);
 Command devices_command();
+Command live_command(char** command_line);
 
 }  // namespace vkc::cli
