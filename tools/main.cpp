@@ -82,6 +82,7 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
       check_command(backend_options),
       compare_command(backend_options),
       live_command(argv),
+      tune_command(backend_options),
       devices_command(),
   };
   CLI::App app("Compiles ONNX models and runs them on Vulkan.", "vkc");

@@ -1,5 +1,8 @@
-// A device's cache file: a checksum, the number of choices, the choices, and the driver's own data. The
-// checksum is seeded with what the file is good for, so one check finds both damage and a foreign file.
+// A device's cache file: a magic number, a checksum, the number of choices, the choices, and the driver's own
+// data. The checksum is seeded with what the file is good for, so one check finds both damage and a foreign
+// file.
+#include "tuning/cache_file.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -14,6 +17,7 @@ namespace vkc {
 namespace {
 
 using Word = std::uint64_t;
+constexpr std::string_view magic = "vkccache";
 
 Word checksum(const GpuContext& context, std::span<const std::byte> body) {
   const DeviceInfo& info = context.adapter().info;
@@ -31,12 +35,17 @@ Word word_at(std::span<const std::byte> bytes, std::size_t index) {
 
 }  // namespace
 
+bool starts_like_cache(std::span<const std::byte> bytes) {
+  return bytes.empty() || std::memcmp(bytes.data(), magic.data(), std::min(bytes.size(), magic.size())) == 0;
+}
+
 Result<bool> load_cache(const Device& device, const std::filesystem::path& path) {
   return without_exceptions([&]() -> Result<bool> {
     GpuContext& context = *GpuContext::of(device);
     const Result<FileBytes> file = read_file(path);
-    if (!file || file->bytes.size() < 2 * sizeof(Word)) return false;
-    const std::span<const std::byte> bytes = file->bytes;
+    if (!file || file->bytes.size() < magic.size() + 2 * sizeof(Word) || !starts_like_cache(file->bytes))
+      return false;
+    const std::span<const std::byte> bytes = file->bytes.subspan(magic.size());
     const Word count = word_at(bytes, 1);
     if (word_at(bytes, 0) != checksum(context, bytes.subspan(sizeof(Word))) ||
         count >= bytes.size() / (2 * sizeof(Word)))
@@ -62,6 +71,8 @@ Status save_cache(const Device& device, const std::filesystem::path& path) {
     bytes.insert(bytes.begin(), head.begin(), head.end());
     const Word sum = checksum(context, std::span(bytes).subspan(sizeof(Word)));
     std::memcpy(bytes.data(), &sum, sizeof(sum));
+    const std::span<const std::byte> mark = std::as_bytes(std::span(magic));
+    bytes.insert(bytes.begin(), mark.begin(), mark.end());
     return write_file(path, bytes);
   });
 }

@@ -37,9 +37,17 @@ Tuning default_tuning(GpuFamily family) {
     // It loads a uniform address once for all lanes, and pays a function call for each texel fetch.
     case GpuFamily::lavapipe: return software(texel_buffer, uniform, 6, 4);
     case GpuFamily::swiftshader: return software(buffer, buffer, 4, 4);
-    case GpuFamily::adreno: return {.planes = image, .weights = uniform, .conv_pixels = 4};
+    case GpuFamily::adreno:
+      return {.planes = image,
+              .weights = uniform,
+              .half_arithmetic = true,
+              .subgroups = true,
+              .conv_pixels = 4,
+              .conv_depth = 4,
+              .winograd_channels = 128};
     // Shared memory is no faster than global, and larger fp32 tiles spill.
-    case GpuFamily::mali: return {.max_team = 16};
+    case GpuFamily::mali:
+      return {.half_arithmetic = true, .fuses_attention = false, .max_team = 16, .winograd_channels = 64};
     case GpuFamily::nvidia:
     case GpuFamily::amd:
       return {.subgroups = true,

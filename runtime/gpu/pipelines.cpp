@@ -64,12 +64,12 @@ Result<Pipeline> Pipelines::get(const Dispatch& dispatch) {
   VKC_ASSIGN(Family* const family, family_of(dispatch));
   if (!family->pipelines.contains(constants)) {
     lock.unlock();
-    VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(dispatch, *family->layout));
+    VKC_ASSIGN(Owned<VkPipeline> created, create_pipeline(dispatch, *family->layout.pipeline));
     lock.lock();
     family->pipelines.try_emplace(constants, std::make_shared<Owned<VkPipeline>>(std::move(created)));
   }
   const auto& pipeline = family->pipelines.at(constants);
-  return Pipeline{**pipeline, *family->layout, *family->set_layout, pipeline};
+  return Pipeline{**pipeline, *family->layout.pipeline, *family->layout.set, pipeline};
 }
 
 void Pipelines::drop_unused() {
@@ -112,47 +112,19 @@ Result<Pipelines::Family> Pipelines::create_family(const Kernel& kernel,
                         .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT});
   }
   Family family;
-  VKC_ASSIGN(family.set_layout,
-             vulkan_.create(vulkan_.vkCreateDescriptorSetLayout, vulkan_.vkDestroyDescriptorSetLayout,
-                            {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                             .bindingCount = static_cast<std::uint32_t>(bindings.size()),
-                             .pBindings = bindings.data()},
-                            "create a descriptor layout"));
-  const VkPushConstantRange push = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT, .size = kernel.push_bytes};
-  VKC_ASSIGN(family.layout, vulkan_.create(vulkan_.vkCreatePipelineLayout, vulkan_.vkDestroyPipelineLayout,
-                                           {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                            .setLayoutCount = 1,
-                                            .pSetLayouts = family.set_layout.address(),
-                                            .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
-                                            .pPushConstantRanges = &push},
-                                           "create a pipeline layout"));
+  VKC_ASSIGN(family.layout, KernelLayout::create(vulkan_, bindings, kernel.push_bytes));
   return family;
 }
 
 Result<Owned<VkPipeline>> Pipelines::create_pipeline(const Dispatch& dispatch, VkPipelineLayout layout) {
   const Kernel& kernel = *dispatch.kernel;
   VKC_ASSIGN(const DeviceCache::Use cache, cache_.use());
-  const std::string action = fmt::format("build the {} kernel", kernel.name);
-  const std::span<const std::uint32_t> frozen = dispatch.freezes_push_constants ? dispatch.push_constants : std::span<const std::uint32_t>();
-  const std::vector<std::uint32_t> spirv = dispatch.foreign ? std::vector(kernel.spirv.begin(), kernel.spirv.end())
-                                               : specialize_spirv(kernel.spirv, dispatch.specialization, frozen);
-  VKC_ASSIGN(const auto shader, vulkan_.create(vulkan_.vkCreateShaderModule, vulkan_.vkDestroyShaderModule,
-                                               {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                .codeSize = spirv.size() * sizeof(std::uint32_t),
-                                                .pCode = spirv.data()},
-                                               action));
-  const VkComputePipelineCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
-      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .module = *shader,
-                .pName = "main"},
-      .layout = layout};
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  VKC_TRY(check(vulkan_.vkCreateComputePipelines(vulkan_.device, cache.handle, 1, &info, nullptr, &pipeline),
-                action));
-  return Owned<VkPipeline>(vulkan_.device, pipeline, vulkan_.vkDestroyPipeline);
+  const std::span<const std::uint32_t> frozen =
+      dispatch.freezes_push_constants ? dispatch.push_constants : std::span<const std::uint32_t>();
+  const std::vector<std::uint32_t> spirv =
+      dispatch.foreign ? std::vector(kernel.spirv.begin(), kernel.spirv.end())
+                       : specialize_spirv(kernel.spirv, dispatch.specialization, frozen);
+  return create_compute_pipeline(vulkan_, spirv, layout, kernel.name, cache.handle);
 }
 
 }  // namespace vkc

@@ -38,8 +38,7 @@ class Pipelines {
 
  private:
   struct Family {
-    Owned<VkDescriptorSetLayout> set_layout;
-    Owned<VkPipelineLayout> layout;
+    KernelLayout layout;
     std::map<std::vector<std::uint32_t>, std::shared_ptr<const Owned<VkPipeline>>> pipelines;
   };
 

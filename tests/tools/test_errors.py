@@ -48,7 +48,6 @@ def test_an_unknown_operator_is_named_with_its_node():
         (["--input", "notes.txt"], ["notes.txt", ".npy", "JPEG"]),
         ([], ["--input x=FILE"]),
         (["--input", "x.npy", "--labels", "absent.txt"], ["absent.txt"]),
-        (["--input", "x.npy", "--precision", "fp16"], ["fp16", "fp32"]),
         (["--input", "x.npy", "--device", "99"], ["99"]),
     ],
 )

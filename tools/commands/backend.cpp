@@ -2,8 +2,11 @@
 
 #include "commands/paced.h"
 #include "core/errors.h"
+#include "core/files.h"
 #include "gpu/context.h"
 #include "session/engine.h"
+#include "tuning/cache_file.h"
+#include "vkc/tune.h"
 
 namespace vkc::cli {
 
@@ -12,10 +15,13 @@ void add_device(Command& command, BackendOptions& options) {
               count_into(options.device, 0));
   command.add_switch("--validate", "Use the Vulkan validation layer, and fail on any message",
                      options.validate);
+  command.add("--cache", "FILE", "Read and update the device's built pipelines and tuning results",
+              text_into(options.cache));
 }
 
 void add_precision(Command& command, BackendOptions& options) {
-  command.add("--precision", "fp32|fp16|auto", "auto is fp32, the default; fp16 is refused",
+  command.add("--precision", "fp32|fp16|auto",
+              "auto is fp16 where that is faster. Default: " + options.precision,
               choice_into(options.precision, {"fp32", "fp16", "auto"}));
 }
 
@@ -59,7 +65,12 @@ Status Backend::open() {
 
 Status Backend::open(Device device) {
   device_ = std::move(device);
-  return {};
+  if (options_.cache.empty()) return {};
+  // The file is about to be replaced, and a slip of the hand may have named the model.
+  if (const Result<FileBytes> file = read_file(options_.cache); file && !starts_like_cache(file->bytes))
+    return invalid("{}: expected a device cache, found another file; delete it or name a new one",
+                   display(options_.cache));
+  return load_cache(*device_, options_.cache).status();
 }
 
 Result<Session> Backend::create_session(const Model& model, std::optional<Pace> pace) {
@@ -85,6 +96,7 @@ DeviceTraits Backend::traits() const {
 }
 
 Status Backend::close() {
+  if (device_ && !options_.cache.empty()) VKC_TRY(save_cache(*device_, options_.cache));
   device_.reset();
   if (validation_messages_ == 0) return {};
   return failure(StatusCode::internal, "expected no validation message, found {}; please report them",

@@ -18,10 +18,11 @@ struct BackendOptions {
   std::string precision = "fp32";
   std::optional<std::size_t> device;
   bool validate = false;
+  std::string cache;  ///< A device cache file, or empty.
   std::optional<Pace> pace;
 };
 
-/// --device and --validate.
+/// --device, --validate and --cache.
 void add_device(Command& command, BackendOptions& options);
 void add_precision(Command& command, BackendOptions& options);
 /// Those and --backend.
@@ -48,11 +49,13 @@ class Backend {
   SessionOptions session_options() const;
   /// Needs open().
   DeviceInfo info() const;
-  /// Needs open(), on Vulkan.
+  /// These need open(), on Vulkan.
+  const Device& device() const { return *device_; }  // NOLINT(bugprone-unchecked-optional-access)
   DeviceTraits traits() const;
 
   std::size_t validation_messages() const { return validation_messages_; }
-  /// Destroys the device, so that the validation layer can report leaks, and fails if it reported anything.
+  /// Saves the cache. Destroys the device, so that the validation layer can report leaks, and fails if it
+  /// reported anything.
   Status close();
 
  private:

@@ -14,6 +14,7 @@ Command bench_command(BackendOptions& backend_options);
 Command inspect_command(BackendOptions& backend_options);
 Command check_command(BackendOptions& backend_options);
 Command compare_command(BackendOptions& backend_options);
+Command tune_command(BackendOptions& backend_options);
 Command devices_command();
 Command live_command(char** command_line);
 
