@@ -97,7 +97,11 @@ def cold_and_warm(start: Callable[[dict[str, str]], Worker], caches: Path) -> li
 def startup_of(bench: Bench, name: str, folder: Path, rival: NcnnModel, precision: str) -> Iterator[Target]:
     if not rival.settings(precision).exists():
         rival.start(precision).close()
-    ours = cold_and_warm(lambda caches: bench.vkc(folder, precision, environment=caches), bench.new_folder())
+    caches_folder = bench.new_folder()
+    flags = ("--cache", str(caches_folder / "vkc.cache"))
+    ours = cold_and_warm(
+        lambda caches: bench.vkc(folder, precision, *flags, environment=caches), caches_folder
+    )
     theirs = cold_and_warm(lambda caches: rival.start(precision, environment=caches), bench.new_folder())
     for state, most, *both in zip(("cold", "warm"), (1.0, 0.5), ours, theirs, strict=True):
         loads, devices = (" ÷ ".join(rounded(each[key]) for each in both) for key in ("load_ms", "device_ms"))

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 from dataclasses import asdict, dataclass
-from functools import partial
 from pathlib import Path
 
 import harness
@@ -193,7 +192,8 @@ def run(bench: Bench) -> tuple[dict[str, object], bool]:
     )
     blobs = {name: folder / "model.vkc" for name, folder in zip(bench.names, folders, strict=True)}
     cases = [(gpu, precision) for gpu in dict.fromkeys(bench.args.gpus) for precision in bench.args.precision]
-    builds = in_parallel(partial(build_all, bench, blobs), cases, bench.jobs)
+    # One at a time, since with-driver rewrites a file that the others read.
+    builds = [build_all(bench, blobs, case) for case in cases]
     met = [print_summary(builds), print_loads(builds, list(blobs))]
     return {"overrides": bench.args.set, "builds": [asdict(build) for build in builds]}, all(met)
 

@@ -5,6 +5,7 @@
 #include "model/vulkan_session.h"
 #include "session/engine.h"
 #include "support.h"
+#include "vkc/tune.h"
 
 namespace vkc::bench {
 namespace {
@@ -78,6 +79,7 @@ class Runner {
 
 void serve(const Device& device, const Arguments& arguments) {
   const auto start = Clock::now();
+  if (!arguments["--cache"].empty()) must(load_cache(device, arguments["--cache"]));
   Runner runner(device, arguments);
   {
     const std::vector<Tensor> outputs = runner.run();
@@ -86,6 +88,7 @@ void serve(const Device& device, const Arguments& arguments) {
       write_tensor(numbered(arguments["--output"], "output", i), outputs[i]);
     }
   }
+  if (!arguments["--cache"].empty()) must(save_cache(device, arguments["--cache"]));
   runner.describe_plan();
   answer_requests([&](bool on_gpu) { return on_gpu ? runner.gpu_ms() : runner.host_ms(); });
 }

@@ -43,7 +43,7 @@ Tuning with_tile(Tuning tuning, const Tile& tile) {
   tuning.pixel_slices = tile.slices;
   tuning.pool_rows = tile.depthwise_y;
   tuning.matmul_rows = 2 * tile.pixels;
-  tuning.winograd_channels = tuning.matrix_depth = tuning.separable_slices = 0;
+  tuning.conv_half_pixels = tuning.winograd_channels = tuning.matrix_depth = tuning.separable_slices = 0;
   return tuning;
 }
 

@@ -58,8 +58,14 @@ template <class Launch>
 void dispatch_tiles(GpuCall& call, Launch launch, const Problem& problem, const Packed& source,
                     const PackedResult& result, const GpuWords& head, int64_t extra_flops = 0) {
   const DenseWork work = problem.work();
-  const Tiling tiling = choose_tiling(call.plan.tuning(), work);
   WeightLayout layout(call, head, true);
+  Tuning tuning = call.plan.tuning();
+  const std::vector<Resource>& resources = call.plan.plan().resources;
+  if (tuning.conv_half_pixels > 0 && tuning.half_arithmetic && call.plan.device().fp16_arithmetic &&
+      layout.halves() && resources[source.resource].halves && resources[result.packed.resource].halves) {
+    tuning.conv_pixels = tuning.conv_half_pixels;
+  }
+  const Tiling tiling = choose_tiling(tuning, work);
   launch.push.first_weight = layout.position();
   for (int64_t group = 0; group < problem.groups; ++group) {
     for (int64_t first = 0; first < problem.outputs; first += 4 * tiling.slices) {

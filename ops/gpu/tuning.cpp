@@ -47,7 +47,15 @@ Tuning default_tuning(GpuFamily family) {
               .winograd_channels = 128};
     // Shared memory is no faster than global, and larger fp32 tiles spill.
     case GpuFamily::mali:
-      return {.half_arithmetic = true, .fuses_attention = false, .max_team = 16, .winograd_channels = 64};
+      return {.half_arithmetic = true,
+              .fuses_attention = false,
+              .max_team = 16,
+              .conv_half_pixels = 3,
+              .conv_depth = 4,
+              .winograd_channels = 64,
+              .depthwise_y = 1,
+              .depthwise_taps = 3,
+              .matmul_rows = 2};
     case GpuFamily::nvidia:
     case GpuFamily::amd:
       return {.subgroups = true,
