@@ -52,7 +52,6 @@ Tuning default_tuning(GpuFamily family) {
               .max_team = 16,
               .conv_half_pixels = 3,
               .conv_depth = 4,
-              .winograd_channels = 64,
               .depthwise_y = 1,
               .depthwise_taps = 3,
               .matmul_rows = 2};
