@@ -55,8 +55,9 @@ Result<int64_t> Feed::write(const TensorInfo& input, std::span<uint32_t> port) c
 }
 
 Status HeldInput::set(const GpuContext& context, const TensorInfo& input, const Feed& feed) {
+  VKC_TRY(feed.check(context, input, offered_shape));
   is_set = false;
-  VKC_TRY(feed.check(context, input, shape));
+  shape = offered_shape;
   on_device = feed.on_device() != nullptr ? *feed.on_device() : DeviceTensor();
   if (!on_device) {
     words.resize(input.is_image ? image_input_bytes(shape[1], shape[0]) / word_bytes : element_count(shape));

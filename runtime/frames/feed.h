@@ -29,11 +29,12 @@ class Feed {
 
 /// What set_input() left for the frames to come. The caller's host memory is not needed again.
 struct HeldInput {
+  /// A value of the wrong kind, type or shape leaves the last one in place.
   Status set(const GpuContext& context, const TensorInfo& input, const Feed& feed);
 
   bool is_set = false;
   std::uint64_t version = 0;
-  Shape shape;
+  Shape shape, offered_shape;
   DeviceTensor on_device;
   std::vector<std::uint32_t> words;
 };

@@ -122,7 +122,7 @@ double Pacer::serve(Job& job, Pace pace, double allowance_ms, bool is_first, Chu
       // The job that comes first always moves, however small the budget.
       if (cut == open.from && taken_ms == 0 && is_first) {
         cut = cut_at_grain(costs, open);
-        overruns = costs.ms({open.from, cut}) > pace.amount();
+        overruns = costs.ms({open.from, cut}) > allowance_ms;
       }
     } else if (pace.kind() == Pace::Kind::layers_per_frame) {
       const std::size_t end = dispatch + static_cast<std::size_t>(count) - layers;

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "frames/scheduler_state.h"
+#include "gpu/sync_check.h"
 #include "vkc/stream_vulkan.h"
 
 namespace vkc {
@@ -48,8 +49,13 @@ void SchedulerState::attach(Lane& lane) {
   jobs_.push_back(&lane.job());
 }
 
-void SchedulerState::detach(Lane& lane) {
+void SchedulerState::detach(Lane& lane, const std::list<Slots>& sizes) {
   const auto held = lock();
+  for (const Slots& slots : sizes) {
+    for (const std::shared_ptr<Slot>& slot : slots) {
+      if (slot->leased_to > completed_frame_) orphans_.push_back(slot);
+    }
+  }
   std::erase(lanes_, &lane);
   std::erase(jobs_, &lane.job());
 }
@@ -162,6 +168,7 @@ Status SchedulerState::learn_from(const Flight& flight) {
 void SchedulerState::frames_complete(std::int64_t frame) {
   const auto held = lock();
   completed_frame_ = std::max(completed_frame_, frame);
+  std::erase_if(orphans_, [&](const auto& slot) { return slot->leased_to <= completed_frame_; });
   poll();
 }
 
@@ -198,6 +205,7 @@ Status Scheduler::wait() const {
 }
 
 Status advance(const Scheduler& scheduler, Pace pace, const VulkanSync& sync) {
+  VKC_TRY(check_sync(sync));
   return without_exceptions([&] { return StreamAccess::state(scheduler).advance(pace, {.sync = &sync}); });
 }
 

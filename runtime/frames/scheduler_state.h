@@ -1,6 +1,7 @@
 // What a Scheduler is inside: the chunks in flight, and the lanes that they serve.
 #pragma once
 
+#include <list>
 #include <mutex>
 
 #include "frames/lane.h"
@@ -37,7 +38,8 @@ class SchedulerState {
 
   // These take the lock.
   void attach(Lane& lane);
-  void detach(Lane& lane);
+  /// Takes over those of its slots that are leased.
+  void detach(Lane& lane, const std::list<Slots>& sizes);
   Status advance(Pace pace, const Destination& destination);
   void frames_complete(std::int64_t frame);
   Status wait();
@@ -75,6 +77,7 @@ class SchedulerState {
   mutable std::mutex mutex_;
   std::vector<Lane*> lanes_;
   std::vector<Job*> jobs_;
+  Slots orphans_;  ///< Leased results of streams that are gone.
   /// A ring. It has room for captures beyond the chunks that may carry work.
   std::vector<Flight> flights_;
   std::uint64_t issued_ = 0, done_ = 0;  ///< Chunks are numbered from 1.

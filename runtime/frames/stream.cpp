@@ -21,7 +21,7 @@ class StreamState {
         held_(inputs().size()) {
     timeline().attach(lane);
   }
-  ~StreamState() { timeline().detach(lane); }
+  ~StreamState() { timeline().detach(lane, sizes_); }
 
   SchedulerState& timeline() const { return StreamAccess::state(scheduler); }
   const std::vector<TensorInfo>& inputs() const { return spec_->signature.inputs; }
@@ -51,8 +51,10 @@ class StreamState {
       sizes_.splice(sizes_.begin(), sizes_, found);
       return {};
     }
+    const std::vector<size_t> staged = inputs_from_host();
     lock.unlock();
     VKC_ASSIGN(Slots slots, create_slots(spec_, shapes, !timeline().has_timestamps()));
+    for (const size_t input : staged) VKC_TRY(create_staging(slots, input));
     lock.lock();
     sizes_.push_front(std::move(slots));
     const std::list<Slots> unused = take_unused_sizes();
@@ -127,6 +129,15 @@ class StreamState {
     return shapes;
   }
 
+  /// Those that have come from host memory so far, and so are likely to again.
+  std::vector<size_t> inputs_from_host() const {
+    std::vector<size_t> found;
+    for (size_t i = 0; i < held_.size() && !sizes_.empty(); ++i) {
+      if (sizes_.front().front()->inputs[i].staging.handle() != VK_NULL_HANDLE) found.push_back(i);
+    }
+    return found;
+  }
+
   /// Each size holds weights, an arena and slots of its own.
   std::list<Slots> take_unused_sizes() {
     constexpr size_t kept_sizes = 4;
@@ -197,7 +208,7 @@ class StreamState {
                        : frame->on_device() ? *frame->on_device()
                                             : DeviceTensor();
     if (input.to_capture) return {};
-    VKC_TRY(create_staging(index));
+    VKC_TRY(create_staging(sizes_.front(), index));
     if (frame != nullptr) {
       VKC_ASSIGN(input.bytes_to_upload, frame->write(inputs()[index], input.staging.words()));
     } else {
@@ -209,8 +220,8 @@ class StreamState {
   }
 
   /// For every slot at once, so that no later frame allocates.
-  Status create_staging(size_t input) {
-    for (const std::shared_ptr<Slot>& slot : sizes_.front()) {
+  Status create_staging(const Slots& slots, size_t input) const {
+    for (const std::shared_ptr<Slot>& slot : slots) {
       Buffer& staging = slot->inputs[input].staging;
       if (staging.handle() != VK_NULL_HANDLE) continue;
       const int64_t bytes = port_bytes(slot->shared->plan().inputs[input]);

@@ -56,8 +56,7 @@ Result<DeviceTensor> StreamResult::draw_arguments(std::string_view name) const {
 Result<std::span<const std::int64_t>> StreamResult::shape(std::string_view name) const {
   VKC_ASSIGN(const size_t index, find_output(*slot_, name));
   const Plan& plan = slot_->shared->plan();
-  if (!plan.ledger || is_static(spec_of(*slot_).signature.outputs[index].type.dims))
-    return std::span(plan.outputs[index].shape);
+  if (!plan.ledger || !spec_of(*slot_).counted_axes[index]) return std::span(plan.outputs[index].shape);
   if (!finished()) return not_finished(name);
   VKC_TRY(status());
   return std::span(slot_->shapes[index]);

@@ -10,24 +10,38 @@
 namespace vkc {
 namespace {
 
+/// For each output, the first axis whose size does not follow from the sizes of the inputs.
+std::vector<std::optional<size_t>> find_counted_axes(const Signature& signature) {
+  constexpr int64_t any_size = 1024;
+  SymbolValues symbols;
+  for (const TensorInfo& input : signature.inputs) {
+    for (const Dim& dim : input.type.dims) {
+      if (const std::optional<std::string> name = symbol_name(dim)) symbols.emplace(*name, any_size);
+    }
+  }
+  std::vector<std::optional<size_t>> axes;
+  for (const TensorInfo& output : signature.outputs) {
+    const Dims& dims = output.type.dims;
+    const auto counted =
+        std::ranges::find_if(dims, [&](const Dim& dim) { return !substitute(dim, symbols).is_static(); });
+    axes.push_back(counted == dims.end() ? std::nullopt : std::optional<size_t>(counted - dims.begin()));
+  }
+  return axes;
+}
+
 Status add_feedback(StreamSpec& spec, const StreamOptions::Feedback& names) {
   VKC_ASSIGN(const size_t output, find_named(spec.signature.outputs, names.output, "output"));
   VKC_ASSIGN(const size_t input, find_named(spec.signature.inputs, names.input, "input"));
   if (spec.feedback_into(input))
     return invalid("input {} is fed twice; keep one pair", in_quotes(names.input));
+  if (spec.counted_axes[output]) {
+    return unsupported(
+        "output {} is {}, a size that the data decides, and input {} could not tell it; feed back a "
+        "tensor of a fixed size, and its count",
+        in_quotes(names.output), to_string(spec.signature.outputs[output].type), in_quotes(names.input));
+  }
   spec.feedback.push_back({output, input});
   return {};
-}
-
-/// The first axis whose size no input gives, or else the first.
-size_t counted_axis(const Signature& signature, const Dims& dims) {
-  const auto is_known = [&](const Dim& dim) {
-    return dim.is_static() || std::ranges::any_of(signature.inputs, [&](const TensorInfo& input) {
-             return std::ranges::count(input.type.dims, dim) > 0;
-           });
-  };
-  const auto counted = std::ranges::find_if_not(dims, is_known);
-  return counted == dims.end() ? 0 : counted - dims.begin();
 }
 
 Status add_draw(StreamSpec& spec, const StreamOptions::Draw& draw) {
@@ -40,7 +54,7 @@ Status add_draw(StreamSpec& spec, const StreamOptions::Draw& draw) {
                    to_string(type));
   }
   spec.draws.push_back({output, draw.vertices,
-                        is_count ? std::nullopt : std::optional(counted_axis(spec.signature, type.dims))});
+                        is_count ? std::nullopt : std::optional(spec.counted_axes[output].value_or(0))});
   return {};
 }
 
@@ -90,6 +104,7 @@ Result<StreamSpec> StreamSpec::create(const Device& device, Signature signature,
     return invalid("expected from 2 to {} slots, found {}", most_slots, options.slots);
   if (options.priority < 1) return invalid("expected a priority from 1, found {}", options.priority);
   StreamSpec spec = {device, std::move(signature), std::move(planner), static_cast<size_t>(options.slots)};
+  spec.counted_axes = find_counted_axes(spec.signature);
   for (const StreamOptions::Feedback& pair : options.feedback)
     VKC_TRY(add_feedback(spec, pair).with_context("feedback"));
   for (const StreamOptions::Draw& draw : options.draws) VKC_TRY(add_draw(spec, draw).with_context("draws"));

@@ -30,6 +30,8 @@ struct StreamSpec {
   std::shared_ptr<const Planner> planner;
   std::size_t slots = 0;
   std::optional<std::size_t> frame_input;
+  /// For each output, the first axis whose size the data decides.
+  std::vector<std::optional<std::size_t>> counted_axes;
   std::vector<Feedback> feedback;
   std::vector<Draw> draws;
 };

@@ -7,12 +7,18 @@ namespace {
 
 using Ticks = std::uint64_t;
 
+Ticks valid_bits(const Adapter& adapter) { return ~Ticks{0} >> (64 - adapter.timestamp_bits); }
+
 double ticks_to_ms(const Adapter& adapter, Ticks ticks) {
-  const Ticks valid = ticks & (~Ticks{0} >> (64 - adapter.timestamp_bits));
-  return static_cast<double>(valid) * adapter.nanoseconds_per_tick / 1e6;
+  return static_cast<double>(ticks & valid_bits(adapter)) * adapter.nanoseconds_per_tick / 1e6;
 }
 
 }  // namespace
+
+double Timestamps::interval_ms(const Adapter& adapter, Ticks from, Ticks to) {
+  const Ticks ticks = (to - from) & valid_bits(adapter);
+  return ticks > valid_bits(adapter) / 2 ? 0 : ticks_to_ms(adapter, ticks);
+}
 
 bool Timestamps::are_available(const Adapter& adapter) {
   return adapter.timestamp_bits > 0 && adapter.nanoseconds_per_tick > 0;
@@ -56,7 +62,7 @@ Result<double> Timestamps::read_ms(std::vector<double>& intervals) const {
     return value;
   };
   intervals.clear();
-  for (size_t i = 1; i < count_; ++i) intervals.push_back(ticks_to_ms(adapter, tick(i) - tick(i - 1)));
+  for (size_t i = 1; i < count_; ++i) intervals.push_back(interval_ms(adapter, tick(i - 1), tick(i)));
   return ticks_to_ms(adapter, tick(0));
 }
 

@@ -9,6 +9,8 @@ namespace vkc {
 class Timestamps {
  public:
   static bool are_available(const Adapter& adapter);
+  /// The counter may wrap. One that steps back, as when the GPU powers down, gives 0 and not an age.
+  static double interval_ms(const Adapter& adapter, std::uint64_t from, std::uint64_t to);
   static Result<Timestamps> create(const GpuContext& context, std::uint32_t capacity);
 
   /// Starts a series of `count` intervals, and `record_lap` ends each.

@@ -10,12 +10,6 @@ std::uint32_t count_of(std::span<const Item> items) {
   return static_cast<std::uint32_t>(items.size());
 }
 
-Status check_values(std::size_t semaphores, std::size_t values, std::string_view kind) {
-  if (values == 0 || values == semaphores) return {};
-  return invalid("expected no {0} value or one for each of the {1} {0} semaphores, found {2}", kind,
-                 semaphores, values);
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Queue>> Queue::create(const Vulkan& vulkan, VkQueue handle, std::uint32_t family,
@@ -48,8 +42,6 @@ Result<Ticket> Queue::submit(Recorder record, std::span<const VkCommandBuffer> r
                              const VulkanSync* sync) {
   const VulkanSync none;
   if (sync == nullptr) sync = &none;
-  VKC_TRY(check_values(sync->wait.size(), sync->wait_values.size(), "wait"));
-  VKC_TRY(check_values(sync->signal.size(), sync->signal_values.size(), "signal"));
   free_retired();
 
   const std::lock_guard lock(submitting_);

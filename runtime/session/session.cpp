@@ -3,6 +3,7 @@
 #include "core/errors.h"
 #include "core/shapes.h"
 #include "core/text.h"
+#include "gpu/sync_check.h"
 #include "image/image_port.h"
 #include "session/vulkan_engine.h"
 #include "vkc/vulkan.h"
@@ -206,6 +207,7 @@ Status Session::run() {
 Status Session::submit() { return vkc::submit(*this, {}); }
 
 Status submit(Session& session, const VulkanSync& sync) {
+  VKC_TRY(check_sync(sync));
   auto& state = SessionAccess::state(session);
   return state.start_on_vulkan([&](VulkanEngine& gpu) { return gpu.submit(state.inputs, &sync); });
 }

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "frames/clocks.h"
+#include "frames/timestamps.h"
 
 namespace vkc {
 namespace {
@@ -212,6 +213,26 @@ TEST_CASE("a dispatch that cannot be split to fit runs alone, and is reported") 
   CHECK(worst(device.run(30, 4ms)) == doctest::Approx(10.01));
   CHECK(model.results == 10);
   CHECK(model.overruns == 10);
+}
+
+TEST_CASE("a capture that leaves no room for work is reported as an overrun") {
+  for (const double capture_ms : {1.0, 5.0}) {
+    FakeModel model({8});
+    model.job.load(model.costs, {});
+    Chunk chunk;
+    Pacer::plan(std::array{&model.job}, 4ms, capture_ms, chunk);
+    CHECK(chunk.slices.at(0).overruns == (capture_ms > 4));
+  }
+}
+
+TEST_CASE("timestamps may wrap, and a step back is no time") {
+  Adapter adapter;
+  adapter.nanoseconds_per_tick = 1e6;
+  for (const std::uint32_t bits : {36, 64}) {
+    adapter.timestamp_bits = bits;
+    CHECK(Timestamps::interval_ms(adapter, (~std::uint64_t{0} >> (64 - bits)) - 1, 3) == 5);
+    CHECK(Timestamps::interval_ms(adapter, 100, 99) == 0);
+  }
 }
 
 TEST_CASE("a dispatch is not split finer than fills the device") {

@@ -3,6 +3,7 @@
 
 #include "frames/scheduler_state.h"
 #include "frames/streams.h"
+#include "gpu/tensor_storage.h"
 #include "support/callers_vulkan.h"
 #include "vkc/image.h"
 #include "vkc/stream_vulkan.h"
@@ -160,6 +161,36 @@ TEST_CASE("after warm-up a frame makes no allocation and no wait inside vkc") {
     CHECK(camera.stats().results >= 10);
     CHECK(same_bits(must(loop.latest()->read("y")), seed));
   }
+}
+
+TEST_CASE("the first frame of a size that was prepared makes no allocation") {
+  Stream stream = must(scaler(Dim::symbol("n")).create_stream(app().device()));
+  run_frame(stream, filled(1, {8}));
+  must(stream.prepare({{"x", {9}}}));
+  const Tensor frame = filled(2, {9});
+  Counts counts;
+  {
+    const Watch watch;
+    must(stream.submit(frame));
+    must(stream.advance(at_once));
+    counts.add(watch);
+  }
+  CHECK(counts.heap_allocations == 0);
+  CHECK(counts.vulkan_allocations == 0);
+  CHECK(step(stream) == 4);
+}
+
+TEST_CASE("a lease outlasts its stream, and ends with its frame") {
+  const Scheduler scheduler = must(Scheduler::create(app().device()));
+  std::optional<Stream> stream = must(scaler().create_stream(scheduler, {}));
+  run_frame(*stream, filled(1));
+  const std::weak_ptr<const TensorStorage> output =
+      DeviceTensorAccess::storage(must(stream->latest(0)->output("y")));
+  stream.reset();
+  scheduler.frames_complete(-1);
+  CHECK_FALSE(output.expired());
+  scheduler.frames_complete(0);
+  CHECK(output.expired());
 }
 
 TEST_CASE("the counts see what vkc does when it is asked to allocate and to wait") {

@@ -142,6 +142,27 @@ TEST_CASE("a parameter goes with the frames that are submitted after it is set")
   CHECK(step(stream) == 7);
 }
 
+TEST_CASE("a value that is refused leaves the last one in place") {
+  Stream stream = open(scaler());
+  check_refusal(stream.set_input("gain", filled(3, {2})), "expected shape");
+  must(stream.submit(filled(1)));
+  CHECK(step(stream) == 2);
+}
+
+TEST_CASE("a size that follows from the inputs is not taken for a count") {
+  Builder builder;
+  const Value x = builder.input("x", f32, {Dim::symbol("n"), 4});
+  const Value twice = concat({x, x}, 0);
+  builder.output("y", twice);
+  builder.output("kept", compress(twice, greater(sum(x, {0}), 0), 1));
+  Stream stream = open(must(compile(builder)), {.draws = {{"kept"}}});
+  must(stream.submit(must(Tensor::from_values<float>({1, 4}, {1, 0, 2, 3}))));
+  must(stream.advance(at_once));
+  const StreamResult result = *stream.latest(0);
+  CHECK(must(result.shape("y"))[0] == 2);
+  CHECK(must(must(result.draw_arguments("kept")).read()).values<uint32_t>()[1] == 3);
+}
+
 TEST_CASE("a result is not overwritten while it is held or leased, and work is dropped instead") {
   for (const bool is_leased : {false, true}) {
     Stream stream = open(scaler(), {.slots = 2});
@@ -312,6 +333,7 @@ TEST_CASE("a wrong option or frame is refused by name") {
   check_refusal(creating(scaler(), {.priority = 0}), "priority from 1");
   check_refusal(creating(scaler(), {.slots = 1}), "from 2 to");
   check_refusal(creating(scaler(), {.feedback = {{"y", "gain"}}}), "must agree");
+  check_refusal(creating(selector(), {.feedback = {{"y", "x"}}}), "a size that the data decides");
   check_refusal(creating(scaler(), {.draws = {{"boxes"}}}), "no output named \"boxes\"");
   check_refusal(Scheduler::create(validated_device(), {.frames_in_flight = 0}).status(), "frames in flight");
 

@@ -47,6 +47,8 @@ void check_model(const Device& device, const fs::path& folder) {
 
   Stream stream = must(model.create_stream(device, {.frame_input = model.inputs()[0].name}));
   size_t turn = 0;
+  // Nor in its slot: while the earlier results are held, each run gets a fresh one.
+  std::vector<StreamResult> held;
   for (const int chunks : {2, 8, 64}) {
     CAPTURE(chunks);
     for (size_t i = 1; i < given.size(); ++i) must(stream.set_input(model.inputs()[i].name, given[i]));
@@ -57,6 +59,7 @@ void check_model(const Device& device, const fs::path& folder) {
     CHECK(frames >= 2);
     for (size_t i = 0; i < model.outputs().size(); ++i)
       CHECK(same_bits(must(result.read(model.outputs()[i].name)), expected[turn][i]));
+    held.push_back(result);
     turn = 1 - turn;
   }
 }
