@@ -35,6 +35,14 @@ def test_the_window_holds_the_last_frame_through_resizing_and_hiding(display):
         assert " 0 readbacks" in window.close()
 
 
+def test_a_looped_video_that_is_shorter_than_a_run_gets_results(display):
+    blocks.save_segmenter("model.onnx")
+    save_video("clip.mp4", [blocks.picture(LAST)] * 2, rate=60)
+    flags = ("--size", "160x120", "--chunks", "20", "--at-end", "loop")
+    with started("model.onnx", "--source", "clip.mp4", *flags) as process:
+        Window(process).wait_to_show(shows_mask_at(LAST))
+
+
 def test_it_can_loop_or_quit_at_the_end(display):
     prepare()
     flags = ("model.onnx", "--source", "clip.mp4", "--size", "160x120", "--chunks", "1", "--at-end")

@@ -43,11 +43,12 @@ Status Reader::read_once() {
     const std::pair size = {frame->image.layout.width, frame->image.layout.height};
     const bool is_resized = std::exchange(prepared_size_, size) != size;
     if (is_resized) VKC_TRY(options_.prepare(frame->image.layout));
-    const bool follows_cut = is_first || is_resized || kind == Source::Kind::photos;
+    // A loop is no cut, or a video that is shorter than a run would never get a result.
+    const bool follows_cut = is_resized || kind == Source::Kind::photos;
 
     const auto since_start =
         std::chrono::round<Clock::duration>(std::chrono::duration<double>(frame->seconds));
-    if (follows_cut) start = Clock::now() - since_start;
+    if (is_first || follows_cut) start = Clock::now() - since_start;
     std::optional<Clock::time_point> due;
     if (kind == Source::Kind::camera) due = Clock::now();
     if (kind == Source::Kind::video && options_.keeps_time) due = start + since_start;
