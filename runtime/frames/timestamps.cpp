@@ -42,6 +42,8 @@ void Timestamps::record_start(VkCommandBuffer commands, size_t count) {
   written_ = 0;
   context_->vulkan().vkCmdResetQueryPool(commands, *queries_, 0, count_);
   record_lap(commands);
+  // A timestamp waits for earlier work, but holds nothing back. What ran beside that work would seem free.
+  record_barrier(context_->vulkan(), commands, by_anything, by_vkc);
 }
 
 void Timestamps::record_lap(VkCommandBuffer commands) {

@@ -180,6 +180,15 @@ TEST_CASE("the first frame of a size that was prepared makes no allocation") {
   CHECK(step(stream) == 4);
 }
 
+TEST_CASE("a timed chunk in the middle of a run does not hide behind the caller's drawing") {
+  Stream stream = must(scaler().create_stream(app().device()));
+  must(stream.submit(filled(1)));
+  step(stream, Pace::frames_per_result(3));
+  const Watch watch;
+  CHECK_FALSE(step(stream, Pace::frames_per_result(3)));
+  CHECK(watch.full_barriers == 1);
+}
+
 TEST_CASE("a lease outlasts its stream, and ends with its frame") {
   const Scheduler scheduler = must(Scheduler::create(app().device()));
   std::optional<Stream> stream = must(scaler().create_stream(scheduler, {}));

@@ -47,6 +47,8 @@ struct Spy<Number, Return(VKAPI_PTR*)(Args...)> {
       if (pause.paused != nullptr && image != nullptr &&
           image->srcQueueFamilyIndex != image->dstQueueFamilyIndex)
         ++pause.paused->changes_of_owner;
+      if (pause.paused != nullptr && std::get<1>(std::tuple(args...)) == VK_PIPELINE_STAGE_ALL_COMMANDS_BIT)
+        ++pause.paused->full_barriers;
     }
     if constexpr (std::is_same_v<Return, VkResult>) {
       if (result) return *result;

@@ -67,6 +67,7 @@ struct Watch {
   int waits = 0;
   int copies = 0;  ///< Recorded between buffers.
   int submissions = 0;
+  int full_barriers = 0;     ///< Those that wait for all earlier commands.
   int changes_of_owner = 0;  ///< Of images.
 
   bool gpu_is_stalled = false;  ///< No fence is seen to be signalled unless it is waited for.
