@@ -91,10 +91,22 @@ Value left_shift(const Operand& a, const Operand& b) { return binary(ScalarOp::s
 Value right_shift(const Operand& a, const Operand& b) { return binary(ScalarOp::shift_right, a, b); }
 Value prelu(const Value& x, const Operand& slope) { return binary(ScalarOp::prelu, x, slope); }
 
-Value not_equal(const Operand& a, const Operand& b) { return ~equal(a, b); }
-Value greater(const Operand& a, const Operand& b) { return less(b, a); }
-Value greater_equal(const Operand& a, const Operand& b) { return less_equal(b, a); }
-Value clip(const Value& x, const Operand& low, const Operand& high) { return minimum(maximum(x, low), high); }
+Value not_equal(const Operand& a, const Operand& b) {
+  const NamedCall call(typed_operand(a, b), "not_equal");
+  return ~equal(a, b);
+}
+Value greater(const Operand& a, const Operand& b) {
+  const NamedCall call(typed_operand(a, b), "greater");
+  return less(b, a);
+}
+Value greater_equal(const Operand& a, const Operand& b) {
+  const NamedCall call(typed_operand(a, b), "greater_equal");
+  return less_equal(b, a);
+}
+Value clip(const Value& x, const Operand& low, const Operand& high) {
+  const NamedCall call(x, "clip");
+  return minimum(maximum(x, low), high);
+}
 
 Value where(const Value& condition, const Operand& a, const Operand& b) {
   const DType dtype = typed_operand(a, b).dtype();

@@ -11,8 +11,6 @@
 namespace vkc {
 namespace {
 
-constexpr std::string_view to_tensor_call = "image_to_tensor";
-
 double largest_size(const Floats& numbers) {
   double largest = 0;
   for (const double number : numbers) largest = std::max(largest, std::abs(number));
@@ -46,6 +44,21 @@ Result<op::SampleImage> sampling_of(const ImageToTensorOptions& options) {
   return op;
 }
 
+Status check_crop(const CropBox& box, bool is_relative) {
+  const auto refusal = [&](std::string_view reason) {
+    return invalid("the crop ({}, {}, {}, {}) {}", box[0], box[1], box[2], box[3], reason);
+  };
+  const double shorter_side = std::min(box[2] - box[0], box[3] - box[1]);
+  const double reach = largest_size({box.begin(), box.end()});
+  if (!(box[0] < box[2] && box[1] < box[3]))
+    return refusal("is empty; give two corners, x1, y1, x2, y2, and not a size");
+  if (is_relative && reach > 4)
+    return refusal("looks like pixels; give fractions, or leave crop_is_relative out");
+  if (!is_relative && reach <= 1 && shorter_side < 1)
+    return refusal("is less than a pixel; for fractions of the image, set crop_is_relative");
+  return {};
+}
+
 /// What is fixed can be refused. Values are given a meaning whatever they hold.
 Status check_fixed_geometry(const ImageToTensorOptions& options) {
   if (!options.rotation.value() && std::fmod(options.rotation.number(), 90) != 0) {
@@ -53,9 +66,7 @@ Status check_fixed_geometry(const ImageToTensorOptions& options) {
                    options.rotation.number());
   }
   const CropBox* box = std::get_if<CropBox>(&options.crop);
-  if (box == nullptr || ((*box)[0] < (*box)[2] && (*box)[1] < (*box)[3])) return {};
-  return invalid("the crop ({}, {}, {}, {}) is empty; give two corners, x1, y1, x2, y2, and not a size",
-                 (*box)[0], (*box)[1], (*box)[2], (*box)[3]);
+  return box == nullptr ? Status() : check_crop(*box, options.crop_is_relative);
 }
 
 Value boxes_of(const Value& image, const ImageToTensorOptions& options) {
@@ -66,7 +77,7 @@ Value boxes_of(const Value& image, const ImageToTensorOptions& options) {
 }
 
 Value scalar_of(const Operand& operand, const Value& near) {
-  const Value value = value_of(operand, near, f32, to_tensor_call);
+  const Value value = value_of(operand, near, f32, "rotation or flip");
   return element_count(value.dims()) == 1 ? reshape(value, {}) : value;
 }
 
@@ -108,11 +119,12 @@ Status check_normalisation(std::optional<double> scale, const Floats& mean, cons
 ImageTensor image_to_tensor(const Value& image, const ImageToTensorOptions& options) {
   BuilderState* builder = BuilderState::of(image);
   if (builder == nullptr) return {};
+  const NamedCall call(image, "image_to_tensor");
   for (const Status& checked :
        {op::check_rgba({image.dtype(), image.dims()}), check_fixed_geometry(options)}) {
-    if (!checked) return {refuse(image, to_tensor_call, checked)};
+    if (!checked) return {fail(image, checked)};
   }
-  VKC_ASSIGN_OR_REFUSE(image, to_tensor_call, const op::SampleImage op, sampling_of(options));
+  VKC_ASSIGN_OR_FAIL(image, const op::SampleImage op, sampling_of(options));
   const Value boxes = boxes_of(image, options);
   const Value rotation = scalar_of(options.rotation, image);
   const Value flip = scalar_of(options.flip, image);

@@ -1,4 +1,6 @@
 // From tensors to images.
+#include <cmath>
+
 #include "builder/arguments.h"
 #include "paint_image/paint_image.h"
 #include "vkc/functions/image.h"
@@ -17,7 +19,35 @@ struct Painting {
   Operand threshold = 0, opacity = 1;
 };
 
-Value as_planes(const Value& x, TensorLayout layout, std::string_view call) {
+/// How far a picture's proportions are from the mapped tensor's, as a logarithm.
+double distortion(const Dim& height, const Dim& width, const ImageMapping& mapping) {
+  const auto size = [](const Dim& dim) { return static_cast<double>(dim.value()); };
+  return std::abs(std::log(size(width) / size(height) * size(mapping.height) / size(mapping.width)));
+}
+
+/// Rows would pass for classes and draw noise, so the layout is held against the mapping.
+Status check_layout(const Dims& dims, TensorLayout layout, const ImageMapping& mapping) {
+  const bool is_nhwc = layout == TensorLayout::nhwc;
+  const Dims stated = {dims[is_nhwc ? 1 : 2], dims[is_nhwc ? 2 : 3]};
+  const Dims other = {dims[is_nhwc ? 2 : 1], dims[is_nhwc ? 3 : 2]};
+  const Dims mapped = {mapping.height, mapping.width};
+  if (stated == mapped || dims[is_nhwc ? 3 : 1] == 1) return {};
+  const bool are_known = is_static(dims) && is_static(mapped);
+  const bool only_other_fits = are_known && distortion(other[0], other[1], mapping) < 0.1 &&
+                               distortion(stated[0], stated[1], mapping) > 0.3;
+  if (other != mapped && !only_other_fits) return {};
+  return invalid(
+      "expected {0} with the proportions of the mapped tensor, which is {1} high and {2} wide, found shape "
+      "{3}, "
+      "which has them as {4}; set the layout to {4}, or transpose it",
+      is_nhwc ? "nhwc" : "nchw", mapping.height.to_string(), mapping.width.to_string(), to_string(dims),
+      is_nhwc ? "nchw" : "nhwc");
+}
+
+Value as_planes(const Value& x, TensorLayout layout, const ImageMapping* mapping, std::string_view call) {
+  if (x.rank() == 4 && mapping != nullptr) {
+    if (const Status fits = check_layout(x.dims(), layout, *mapping); !fits) return refuse(x, call, fits);
+  }
   if (x.rank() == 4) return layout == TensorLayout::nhwc ? transpose(x, {0, 3, 1, 2}) : x;
   if (x.rank() == 2 || (x.rank() == 3 && x.dim(0) == 1)) return with_rank(x, 4);
   return refuse(x, call,
@@ -27,7 +57,7 @@ Value as_planes(const Value& x, TensorLayout layout, std::string_view call) {
 Painting of_values(std::string_view call, const Value& x, TensorLayout layout, const ImageMapping* mapping) {
   const bool blends = is_float(x.dtype()) && mapping != nullptr;
   return {call,
-          as_planes(x, layout, call),
+          as_planes(x, layout, mapping, call),
           mapping,
           {.reading = blends ? Op::Reading::bilinear : Op::Reading::nearest}};
 }

@@ -219,6 +219,7 @@ Candidates decode_ssd(const Value& offsets, const Value& scores, const Tensor& p
 }
 
 Value boxes_in_pixels(const Value& fractions, const InputSize& size) {
+  const NamedCall call(fractions, "boxes_in_pixels");
   return cast(fractions, f32) * tile(pair_of(fractions, size.width, size.height), {2});
 }
 

@@ -8,17 +8,28 @@
 namespace vkc {
 namespace {
 
+/// [N, K]. A single column may come without its axis, as [N] or [1, N].
+Value columns_for(const Value& boxes, const Value& x, std::string_view layout) {
+  const Dim count = boxes.dim(0);
+  const bool is_flat = x.dims() == Dims{count} || x.dims() == Dims{1, count};
+  return rows_of_one_image(is_flat ? reshape(x, {count, 1}) : x, "", layout);
+}
+
+Value one_number(const Operand& operand, const Value& near, std::string_view name) {
+  const Value value = cast(value_of(operand, near, f32, name), f32);
+  if (element_count(value.dims()) == 1) return reshape(value, {});
+  return refuse(near, name, invalid("expected one number, found shape {}", to_string(value.dims())));
+}
+
 /// With room for max_detections.
 Detections detect_all(const Candidates& candidates, const DetectOptions& options) {
-  constexpr std::string_view call = "detect";
-  const Value boxes = rows_of_one_image(candidates.boxes, call, "boxes [1, N, 4]");
-  const auto scalar = [&](const Operand& operand) {
-    return reshape(cast(value_of(operand, boxes, f32, call), f32), {});
-  };
-  Values inputs = {boxes, rows_of_one_image(candidates.scores, call, "scores [1, N, classes]"),
-                   scalar(options.score_threshold), scalar(options.iou_threshold)};
+  const NamedCall call(candidates.boxes, "detect");
+  const Value boxes = rows_of_one_image(candidates.boxes, "", "boxes [1, N, 4]");
+  Values inputs = {boxes, columns_for(boxes, candidates.scores, "scores [1, N, classes]"),
+                   one_number(options.score_threshold, boxes, "score_threshold"),
+                   one_number(options.iou_threshold, boxes, "iou_threshold")};
   if (candidates.objectness)
-    inputs.push_back(rows_of_one_image(*candidates.objectness, call, "objectness [1, N, 1]"));
+    inputs.push_back(columns_for(boxes, *candidates.objectness, "objectness [1, N, 1]"));
   const op::Detect op = {.room = options.max_detections,
                          .first_class = candidates.first_class,
                          .centre_size = candidates.format == BoxFormat::centre_size,
@@ -51,9 +62,9 @@ Value threshold(const Value& scores, const Operand& level) {
 }
 
 TopClasses top_classes(const Value& logits, int64_t k, const TopClassesOptions& options) {
+  const NamedCall call(logits, "top_classes");
   if (k < 1) {
-    const Value refused =
-        refuse(logits, "top_classes", invalid("expected at least 1 class to keep, found {}", k));
+    const Value refused = fail(logits, invalid("expected at least 1 class to keep, found {}", k));
     return {refused, refused};
   }
   const Value wide = cast(logits, f32);

@@ -4,19 +4,19 @@
 #include "model/model_access.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
+#include "session/shape_advice.h"
 #include "session/signature.h"
 
 namespace vkc {
 namespace {
 
-std::string_view way_to(const Dims& expected, const Dims& found) {
-  if (found.size() == 4 && found != expected) {
-    if (permuted(found, {0, 3, 1, 2}) == expected)
-      return "transpose the value from NHWC to NCHW, by {0, 3, 1, 2}";
-    if (permuted(found, {0, 2, 3, 1}) == expected)
-      return "transpose the value from NCHW to NHWC, by {0, 2, 3, 1}";
-  }
-  return "cast, resize or reshape the value";
+std::string way_to(const TensorType& expected, const TensorType& found) {
+  if (found.dtype == u8 && found.dims.size() == 3 && found.dims[2] == 4 && expected.dims.size() == 4)
+    return "for an image, use image_to_tensor";
+  const std::string steps = way_to_shape(expected.dims, found.dims);
+  if (expected.dtype != found.dtype)
+    return steps.empty() ? "cast the value" : "cast the value, then " + steps;
+  return steps.empty() ? "give the axes that share a symbol one size" : steps;
 }
 
 /// The callee was optimised on the strength of its declared sizes, so an argument's must provably match.
@@ -30,7 +30,7 @@ Status bind_argument(const TensorInfo& input, const TensorType& argument, Symbol
   const TensorType expected = {input.type.dtype, substitute(dims, symbols)};
   if (expected == argument) return {};
   return invalid("input {} of the called model: expected {}, found {}; {}", in_quotes(input.name),
-                 to_string(expected), to_string(argument), way_to(expected.dims, argument.dims));
+                 to_string(expected), to_string(argument), way_to(input.type, argument));
 }
 
 using Slots = std::vector<std::optional<Value>>;

@@ -31,6 +31,11 @@ Colour mix(Colour from, const Colour& to, double share) {
   return from;
 }
 
+/// A pixel without a share must stay out, since infinity times 0 is NaN.
+double blend(double low, double high, double share) {
+  return share <= 0 ? low : share >= 1 ? high : low * (1 - share) + high * share;
+}
+
 double encode_srgb(double value) {
   const double light = held_within(value, 255) / 255;
   return 255 * (light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055);
@@ -100,10 +105,10 @@ class Painter {
     Floats values;
     for (int64_t channel = 0; channel < extent_[1]; ++channel) {
       const auto row = [&](double at) {
-        return element(channel, x, at) * (1 - right) + element(channel, x + 1, at) * right;
+        return blend(element(channel, x, at), element(channel, x + 1, at), right);
       };
       values.push_back(op_.reading == Reading::nearest ? element(channel, x, y)
-                                                       : row(y) * (1 - below) + row(y + 1) * below);
+                                                       : blend(row(y), row(y + 1), below));
     }
     return values;
   }

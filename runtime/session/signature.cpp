@@ -3,6 +3,7 @@
 #include "core/errors.h"
 #include "core/shapes.h"
 #include "core/text.h"
+#include "session/shape_advice.h"
 
 namespace vkc {
 namespace {
@@ -10,14 +11,6 @@ namespace {
 bool fits(const Dims& dims, const Shape& shape) {
   return std::equal(dims.begin(), dims.end(), shape.begin(), shape.end(),
                     [](const Dim& dim, int64_t size) { return !dim.is_static() || dim.value() == size; });
-}
-
-std::string_view way_out(const Dims& dims, const Shape& shape) {
-  if (shape.size() == 4 && fits(dims, permuted(shape, {0, 3, 1, 2}))) return "transpose it from NHWC to NCHW";
-  if (shape.size() == 4 && fits(dims, permuted(shape, {0, 2, 3, 1}))) return "transpose it from NCHW to NHWC";
-  Shape batched = shape;
-  batched.insert(batched.begin(), 1);
-  return fits(dims, batched) ? "add a leading batch axis" : "resize or reshape the data to match";
 }
 
 }  // namespace
@@ -54,7 +47,7 @@ Status check_shape(const TensorInfo& input, const Shape& shape) {
   const Dims& dims = input.type.dims;
   if (fits(dims, shape)) return {};
   return invalid("input {}: expected shape {}, found {}; {}", in_quotes(input.name), to_string(dims),
-                 to_string(shape), way_out(dims, shape));
+                 to_string(shape), way_to_shape(dims, to_dims(shape)));
 }
 
 Status bind_shape(const TensorInfo& input, const Shape& shape, SymbolValues& symbols) {

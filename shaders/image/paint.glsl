@@ -49,7 +49,11 @@ vec2 in_tensor(const vec2 point) {
 Square square_at(const vec2 point) {
   const ivec2 last = ivec2(p.canvas.source_width, p.canvas.source_height) - 1;
   const vec2 corner = floor(READING == NEAREST ? point + TIE_SLACK : point - 0.5);
-  return Square(clamp(ivec2(corner), ivec2(0), last), clamp(ivec2(corner) + 1, ivec2(0), last), point - 0.5 - corner);
+  const vec2 far = point - 0.5 - corner;
+  // A pixel without a share must stay out, since infinity times 0 is NaN. Its neighbour then counts twice.
+  const bvec2 only_low = lessThanEqual(far, vec2(0.0)), only_high = greaterThanEqual(far, vec2(1.0));
+  const ivec2 low = ivec2(corner) + ivec2(only_high), high = ivec2(corner) + ivec2(not(only_low));
+  return Square(clamp(low, ivec2(0), last), clamp(high, ivec2(0), last), mix(far, vec2(0.5), equal(low, high)));
 }
 
 vec4 blend_row(const Square square, const int y, const int slice) {

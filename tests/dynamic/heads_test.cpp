@@ -127,6 +127,15 @@ TEST_CASE("a model for a batch of 1 gives each of none to N entries its own resu
   }
 }
 
+TEST_CASE("a size that fails deep in a model is traced to the input") {
+  const Model model = model_of({1, 1, Dim::symbol("width")}, [](const Value& x) {
+    return x + tile(slice(x, 2, 0, x.dim(2), 2), {1, 1, 2});
+  });
+  Session session = must(model.create_cpu_session());
+  must(session.set_input("x", must(Tensor::zeros(f32, {1, 1, 5}))));
+  CHECK(session.run().message().c_str() == doctest::Contains(R"(follows from input "x" of shape 1x1x5)"));
+}
+
 TEST_CASE("the usual mistakes get messages that name the fix") {
   const Model planar = model_of({1, 3, 4, 5}, relu), interleaved = model_of({1, 4, 5, 3}, relu);
   const auto feeding = [](const Model& model, const Shape& shape) {
@@ -147,6 +156,18 @@ TEST_CASE("the usual mistakes get messages that name the fix") {
       {calling(planar, {1, 4, 5, 3}), "NHWC to NCHW"},
       {calling(interleaved, {1, 3, 4, 5}), "NCHW to NHWC"},
       {calling(planar, {1, 3, 8, 8}), "resize"},
+      {calling(planar, {1, 8, 8, 3}), "NHWC to NCHW, by {0, 3, 1, 2}, then resize"},
+      {building([&](Builder& b) { b.call(planar, {b.image_input("photo")}); }), "use image_to_tensor"},
+      {building([&](Builder& b) {
+         b.call(planar, {b.input("x", f16, {1, 3, 4, 5})});
+       }),
+       "; cast the value"},
+      {building([](Builder& b) { greater(b.input("x", f32, {2}), b.input("y", f32, {3})); }), "greater: "},
+      {building([](Builder& b) { top_classes(b.input("x", f32, {9}), 2); }), "top_classes: axis 1"},
+      {building([](Builder& b) {
+         detect({b.input("x", f32, {5, 4}), b.input("y", f32, {5})}, {.iou_threshold = b.vector({1, 2})});
+       }),
+       "detect: iou_threshold: expected one number"},
       {must(planar.create_cpu_session()).output("z").status().message(), R"(no output named "z"; use "y")"},
       {building([&](Builder& b) {
          b.call(planar, {b.input("x", f32, {1, 3, 4, 5})})["z"];

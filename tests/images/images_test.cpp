@@ -158,6 +158,19 @@ TEST_CASE("masks are drawn on the source, and what was cropped away is class 0")
   CHECK(sessions.numbers("hard") == Floats{0, 1, 1});
 }
 
+TEST_CASE("a class that is masked with minus infinity never wins") {
+  Builder builder;
+  const ImageMapping mapping = image_to_tensor(builder.image_input("photo"), {2, 2}).mapping;
+  const Value scores = builder.input("scores", f32, {1, 2, 2, 2});
+  builder.image_output("mask", mask_image({scores}, mapping));
+  builder.output("classes", argmax(resize_to_source(scores, mapping), 1));
+  Sessions sessions(builder);
+  sessions.set("scores", tensor_of(f32, {1, 2, 2, 2}, {-HUGE_VAL, 5, -HUGE_VAL, -HUGE_VAL, 1, 1, 1, 1}));
+  sessions.set("photo", noise({2, 2, 4}));
+  sessions.run();
+  for (const char* name : {"mask", "classes"}) CHECK(sessions.numbers(name) == Floats{1, 0, 1, 1});
+}
+
 TEST_CASE("each output format is written into the caller's rows, and leaves the gaps alone") {
   struct Row {
     PixelFormat format;
@@ -317,7 +330,15 @@ TEST_CASE("a mistake in building names its fix") {
       {converting({.mean = {100, 100}}), "mean: expected one number, or 3"},
       {converting({.rotation = 1}), "degrees that is a multiple of 90"},
       {converting({.crop = CropBox{50, 50, 20, 20}}), "two corners"},
+      {converting({.crop = CropBox{0.25, 0, 0.75, 1}}), "set crop_is_relative"},
+      {converting({.crop = CropBox{5, 5, 50, 50}, .crop_is_relative = true}), "looks like pixels"},
       {[](const Value& photo) { image_to_tensor(photo, {}); }, "width and height"},
+      {[](const Value& photo) { image_to_tensor(photo, {}); }, "image_to_tensor: "},
+      {drawing([](const ImageTensor& x) { overlay({x.tensor}, x.mapping); }), "set the layout to nhwc"},
+      {drawing([](const ImageTensor& x) {
+         resize_to_source(tile(x.tensor, {1, 3, 3, 9}), x.mapping);
+       }),
+       "transpose it"},
       {[](const Value& photo) {
          image_to_tensor(cast(photo, f32), {4, 4});
        },
@@ -326,7 +347,7 @@ TEST_CASE("a mistake in building names its fix") {
       {drawing([](const ImageTensor& x) { to_image(x.tensor, {.format = PixelFormat::nv12}); }),
        "only for inputs"},
       {drawing([](const ImageTensor& x) {
-         overlay({x.tensor, 0.5}, x.mapping);
+         overlay({x.tensor, 0.5, TensorLayout::nhwc}, x.mapping);
        }),
        "a threshold takes one channel"},
       {drawing([](const ImageTensor& x) { overlay({x.tensor}, {}); }), "take it from image_to_tensor"}};

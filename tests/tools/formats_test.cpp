@@ -100,6 +100,15 @@ TEST_CASE("labels that could be misread are refused with their line") {
   CHECK(mentions(labels_from("\n").status(), "found none"));
 }
 
+TEST_CASE("a first row is passed over as a heading, but not as a class with a broken index") {
+  const std::string rest = "\n1 sea\n2 sun\n";
+  for (const char* row : {"O,sky", "0x sky", "0sky", "-1 sky", "0.5 sky", "sky", ",sky", "0,"})
+    CHECK_MESSAGE(mentions(labels_from(row + rest).status(), "line 1"), std::string(row));
+  for (const char* row : {"id,name", "# VOC 2012", ","})
+    CHECK(*labels_from(row + rest) == Labels{{1, "sea"}, {2, "sun"}});
+  CHECK(labels_from("names\n0 sky" + rest)->size() == 3);
+}
+
 TEST_CASE("a PNG survives being written and read, and no part of one does") {
   const Image image = {2, 1, 3, {1, 2, 3, 250, 251, 252}};
   const std::string bytes = *encode_png(image);

@@ -174,6 +174,27 @@ def test_a_box_is_printed_and_drawn_in_the_pixels_of_the_photo(flags, settings, 
     assert (picture[..., 0] > 200).sum() > 20, "the caption is white"
 
 
+def test_the_scores_of_one_class_need_no_axis():
+    boxes, scores = detection.yolov8(decoded_rows(1).mT)
+    save_detector(boxes[None], scores.T)
+    vkc("compile", "model.onnx", "--add-detect", "boxes")
+    assert run("--backend", "cpu").stderr == ""
+    check_found(*detection.suppress(boxes, scores))
+
+    offsets, logits, priors = normal(1, 9, 4), normal(1, 9), uniform(9, 4) + 0.1
+    save_detector(offsets, logits)
+    np.save("priors.npy", priors)
+    vkc("compile", "model.onnx", "--add-detect", "ssd", "--priors", "priors.npy")
+    run("--backend", "cpu")
+    np.testing.assert_allclose(np.load("out/1_scores.npy")[0], detection.sigmoid(logits.max()), rtol=1e-5)
+
+
+def test_boxes_that_were_left_in_fractions_get_a_warning():
+    save_detector(np.array([[[0.2, 0.1, 0.9, 0.8]]]), np.array([[[0.9]]]))
+    vkc("compile", "model.onnx", "--add-detect", "boxes")
+    assert "--relative-boxes" in run("--backend", "cpu").stderr
+
+
 def test_without_a_font_the_boxes_are_still_drawn():
     save_detector(*yolov8()[0])
     vkc("compile", "model.onnx", "--add-detect", "yolov8")

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +96,9 @@ def test_a_mean_and_std_for_0_to_1_name_the_missing_scale():
     [
         ((1, 3, 4, 5), (1, 4, 5, 3), "transpose it from NHWC to NCHW"),
         ((1, 4, 5, 3), (1, 3, 4, 5), "transpose it from NCHW to NHWC"),
-        ((1, 3, 4, 5), (1, 3, 8, 8), "resize"),
+        ((1, 3, 4, 5), (1, 3, 8, 8), "; resize"),
+        ((1, 3, 4, 5), (1, 8, 8, 3), "NHWC to NCHW, by {0, 3, 1, 2}, then resize"),
+        ((1, 3, 4, 5), (4, 5, 3), "batch axis, then transpose it from NHWC to NCHW"),
     ],
 )
 def test_an_array_of_the_wrong_shape_names_the_fix(declared, given, fix):
@@ -164,6 +167,58 @@ def test_classes_and_their_pictures_have_the_size_of_the_source(channels_last):
     )
 
 
+def test_classes_at_the_size_of_the_source_are_listed_and_drawn():
+    logits = normal(1, 3, 6, 10)
+    save_constant(logits)
+    vkc("compile", "model.onnx", "--add-resize", "source", "--add-argmax")
+    classes = enlarged(logits[0]).argmax(0)
+    assert f"{100 * (classes == 2).mean():.1f}%  class 2" in run_on_photo("--backend", "cpu")
+    tinted = (np.asarray(Image.open("out/0_y_overlay.png")) != PIXELS).any(2)
+    np.testing.assert_array_equal(tinted, classes != 0)
+
+
+@pytest.mark.parametrize("batch", [[1], []])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["400x240", "--add-argmax", "--add-palette", "--add-overlay"],
+        ["400x240", "--add-palette", "--image-input"],
+        ["source", "--add-argmax"],
+    ],
+)
+def test_no_head_stores_the_large_logits(batch, flags):
+    nodes = [node("Conv", ["x", "w"], ["c"]), node("Reshape", ["c", "shape"], ["y"])]
+    save_model(nodes, {"x": [1, 3, 6, 10]}, w=normal(32, 3, 1, 1), shape=np.array([*batch, 32, 6, 10]))
+    vkc("compile", "model.onnx", "--add-resize", *flags)
+    printed = vkc("inspect", "model.vkc", "--shape", "x=240x400x4").stdout
+    assert int(re.search(r"(\d+) +scratch alive", printed)[1]) < 8 * 240 * 400 * 4
+
+
+@pytest.mark.parametrize("channels_last", [False, True])
+def test_a_picture_without_a_batch_axis_is_resized_and_ranked(channels_last):
+    logits = normal(3, 6, 10)
+    save_constant(logits.transpose(1, 2, 0) if channels_last else logits)
+    axis = f"--add-argmax={2 if channels_last else 0}"
+    for size in ("20x12", "source"):
+        vkc("compile", "model.onnx", "--add-resize", size, axis, "--add-palette")
+        run_on_photo("--backend", "cpu")
+        classes = enlarged(logits).argmax(0)
+        np.testing.assert_array_equal(np.load("out/0_y.npy"), classes.astype(np.int32), strict=True)
+        np.testing.assert_array_equal(np.load("out/1_palette.npy")[..., 1] > 0, classes == 2)
+
+
+@pytest.mark.parametrize("last", ["e", "p", "part"])
+def test_a_softmax_is_added_and_announced_only_where_there_is_none(last):
+    nodes = [
+        node("Exp", ["x"], ["e"]),
+        node("ReduceSum", ["e"], ["total"]),
+        node("Div", ["e", "total"], ["p"]),
+        node("Slice", ["p", "start", "end", "start"], ["part"]),
+    ]
+    save_model(nodes, {"x": [1, 5]}, [last], start=np.array([1]), end=np.array([5]))
+    assert ("added   a softmax" in vkc("compile", "model.onnx", "--add-top-k", "2").stdout) == (last == "e")
+
+
 def test_a_threshold_is_a_parameter_and_comes_after_the_resize():
     logits = normal(1, 1, 6, 10)
     save_constant(logits)
@@ -211,6 +266,7 @@ def test_outputs_can_be_exposed_ordered_and_dropped():
         (["--rotation", "45"], 2, ["multiple of 90"]),
         (["--add-palette", "--colours", "red"], 2, ["RRGGBB"]),
         (["--image-input=8x8"], 1, ["height of 12", "found 8"]),
+        (["--fit", "centre-crop", "--anchor", "top-left"], 1, ["is for --fit letterbox"]),
         (["--layout", "nhwc"], 1, ["channels, found 20"]),
     ],
 )

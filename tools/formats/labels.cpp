@@ -51,6 +51,16 @@ std::vector<Line> filled_lines(std::string_view text) {
   return lines;
 }
 
+/// Whether a line above the numbered ones is a heading, such as "id,name", and not a class that lost its
+/// index.
+bool is_heading(const Line& line, bool has_class_0) {
+  const size_t gap = line.text.find_first_of(separators);
+  const std::string_view first = line.text.substr(0, gap);
+  if (first.find_first_of("0123456789") != std::string_view::npos) return false;
+  return has_class_0 || is_empty_row(line.text) || first.starts_with('#') ||
+         (first.size() > 1 && gap != std::string_view::npos);
+}
+
 Result<Labels> by_index(std::span<const Line> lines) {
   Labels labels;
   for (const Line& line : lines) {
@@ -89,7 +99,9 @@ Result<Labels> parse_labels(std::string_view text) {
   if (std::count_if(lines.begin(), lines.end(), is_numbered) <=
       std::count_if(lines.begin(), lines.end(), is_plain))
     return by_position(lines);
-  return by_index({std::find_if(lines.begin(), lines.end(), is_numbered), lines.end()});
+  const bool has_class_0 = std::ranges::count(lines, 0, &Line::index) > 0;
+  const auto is_passed_over = [&](const Line& line) { return is_heading(line, has_class_0); };
+  return by_index({std::ranges::find_if_not(lines, is_passed_over), lines.end()});
 }
 
 Result<Labels> read_labels(const std::filesystem::path& path) {

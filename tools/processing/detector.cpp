@@ -96,11 +96,11 @@ Result<Decoded> decode_pair(const Call& call) {
   const SsdOptions ssd =
       options.variances.empty() ? SsdOptions() : SsdOptions{options.variances[0], options.variances[1]};
   const Value& logits = call.outputs[1 - boxes];
-  const Activation usual =
-      logits.rank() > 0 && logits.dim(-1) == 1 ? Activation::sigmoid : Activation::softmax;
+  const bool has_one_class = logits.rank() < call.outputs[boxes].rank() || logits.dim(-1) == 1;
+  const Activation usual = has_one_class ? Activation::sigmoid : Activation::softmax;
   Candidates candidates =
       decode_ssd(call.outputs[boxes], call.activated(1 - boxes, -1, usual), priors, size, ssd);
-  if (usual == Activation::sigmoid) candidates.first_class = 0;
+  if (has_one_class) candidates.first_class = 0;
   return Decoded{candidates, 2};
 }
 

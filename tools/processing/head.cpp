@@ -94,15 +94,24 @@ Status add_image(const Call& call, const Value& x, Axis axis) {
   return {};
 }
 
+/// At the size that --add-resize gives. The classes are ranked first, so that the large scores are not
+/// stored.
+Value coloured(const Call& call, Mask mask) {
+  const HeadOptions& options = call.options.head;
+  if (options.resize_to_source && call.feed.mapping)
+    return palette(mask, *call.feed.mapping, options.pictures.colours);
+  if (!options.resize.empty()) mask.values = resize(mask.values, {2, 3}, to_dims(options.resize));
+  if (is_float(mask.values.dtype()) && mask.values.dim(1) != 1 && !mask.threshold)
+    mask.values = argmax(mask.values, 1);
+  return palette(mask, options.pictures.colours);
+}
+
+/// `mask` has the model's size.
 void add_pictures(const Call& call, const Mask& mask) {
   const PictureOptions& options = call.options.head.pictures;
   const std::optional<ImageMapping>& mapping = call.feed.mapping;
   Builder builder = Builder::of(mask.values);
-  if (options.palette) {
-    const bool large = mapping && call.options.head.resize_to_source;
-    builder.image_output("palette",
-                         large ? palette(mask, *mapping, options.colours) : palette(mask, options.colours));
-  }
+  if (options.palette) builder.image_output("palette", coloured(call, mask));
   if (!mapping) return;  // The other flags make the input an image.
   if (options.mask) builder.image_output("mask", mask_image(mask, *mapping));
   if (options.overlay) {
@@ -114,12 +123,18 @@ void add_pictures(const Call& call, const Mask& mask) {
 
 /// The first output under its own name, as classes, booleans or scores.
 Status add_tensor(const Call& call, Value x, Axis axis, const std::optional<Operand>& level) {
-  if (call.options.head.resize_to_source && call.feed.mapping) {
-    VKC_ASSIGN(x, at_source_size(x, axis, *call.feed.mapping));
+  const HeadOptions& options = call.options.head;
+  // An argmax fuses with a resize that has a batch axis.
+  const bool adds_batch =
+      options.argmax && x.rank() == 3 && (options.resize_to_source || !options.resize.empty());
+  const Axis channels = adds_batch && axis ? Axis(*axis + 1) : axis;
+  VKC_ASSIGN(x, resized(adds_batch ? unsqueeze(x, {0}) : x, channels, options));
+  if (options.resize_to_source && call.feed.mapping) {
+    VKC_ASSIGN(x, at_source_size(x, channels, *call.feed.mapping));
   }
-  if (call.options.head.argmax && axis) {
-    print_classes("argmax", x, *axis);
-    x = argmax(x, *axis);
+  if (options.argmax && axis && channels) {
+    print_classes("argmax", adds_batch ? squeeze(x, {0}) : x, *axis);
+    x = adds_batch ? squeeze(argmax(x, *channels), {0}) : argmax(x, *axis);
   }
   Builder::of(x).output(call.model.outputs()[0].name, level ? threshold(x, *level) : x);
   return {};
@@ -137,9 +152,10 @@ Result<size_t> add_head(const Call& call) {
     add_top_classes(call, *axis, *options.top_k);
     return 1;
   }
-  VKC_ASSIGN(const Value x, resized(call.activated(0, axis.value_or(0), Activation::none), axis, options));
+  const Value x = call.activated(0, axis.value_or(0), Activation::none);
   if (!options.image_range.empty()) {
-    VKC_TRY(add_image(call, x, axis));
+    VKC_ASSIGN(const Value large, resized(x, axis, options));
+    VKC_TRY(add_image(call, large, axis));
     return 1;
   }
   std::optional<Operand> level;

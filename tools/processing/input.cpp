@@ -131,6 +131,8 @@ Result<Feed> from_image(Builder& builder, const Model& model, const InputOptions
   if (info.type.dtype == i8 || info.type.dtype == boolean)
     return invalid("expected a type that holds pixels, found {}; feed the model a tensor",
                    name_of(info.type.dtype));
+  if (options.anchor != Anchor::centre && options.fit != Fit::letterbox)
+    return invalid("--anchor is for --fit letterbox; leave it out, or choose a part with --crop");
   VKC_ASSIGN(const PictureAxes axes, picture_axes_of(model, options));
   const Value image = builder.image_input(info.name);
   VKC_ASSIGN(const Tensor crop, make_tensor(f32, {4}, options.crop));

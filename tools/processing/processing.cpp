@@ -27,6 +27,11 @@ Value Call::activated(size_t output, int64_t class_axis, Activation usual) const
       options.head.activation.value_or(gives_probabilities(model, output) ? Activation::none : usual);
   const Value& x = outputs[output];
   if (activation == Activation::none) return x;
+  if (!options.head.activation) {
+    fmt::print("added   a {} to {}; if it holds probabilities already, give --activation none\n",
+               activation == Activation::sigmoid ? "sigmoid" : "softmax",
+               in_quotes(model.outputs()[output].name));
+  }
   return activation == Activation::sigmoid ? sigmoid(x) : softmax(x, class_axis);
 }
 

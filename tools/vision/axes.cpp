@@ -1,12 +1,15 @@
 #include "vision/axes.h"
 
 #include "arg_reduce/arg_reduce.h"
+#include "concat/concat.h"
 #include "conv/conv.h"
 #include "conv_transpose/conv_transpose.h"
 #include "map/map.h"
 #include "matmul/matmul.h"
 #include "model/model_access.h"
+#include "paint_image/paint_image.h"
 #include "reshape/reshape.h"
+#include "slice/slice.h"
 #include "softmax/softmax.h"
 #include "transpose/transpose.h"
 
@@ -97,6 +100,26 @@ Axis picture_channel_axis(const Dims& dims) {
   });
 }
 
+bool is_map(const Node* node, ScalarOp operation) {
+  const auto* map = node != nullptr ? node->op.as<op::Map>() : nullptr;
+  return map != nullptr && map->operation == operation;
+}
+
+/// The parts of a Concat are taken to be alike.
+bool are_probabilities(const Graph& graph, ValueId value) {
+  for (const Node* node = graph.producer(value); node != nullptr; node = graph.producer(node->inputs[0])) {
+    if (const auto* softmax = node->op.as<op::Softmax>()) return !softmax->logarithm;
+    if (is_map(node, ScalarOp::sigmoid)) return true;
+    // Exporters spell out a softmax over an inner axis.
+    if (is_map(node, ScalarOp::div)) return is_map(graph.producer(node->inputs[0]), ScalarOp::exp);
+    const bool keeps_values = is_map(node, ScalarOp::cast) || node->op.as<op::Reshape>() != nullptr ||
+                              node->op.as<op::Transpose>() != nullptr ||
+                              node->op.as<op::Slice>() != nullptr || node->op.as<op::Concat>() != nullptr;
+    if (!keeps_values) break;
+  }
+  return false;
+}
+
 }  // namespace
 
 Axis input_channel_axis(const Model& model, size_t input, const Ints& channel_counts) {
@@ -143,27 +166,21 @@ std::optional<Dim> class_count(const Model& model, size_t output) {
   const Graph& graph = ModelAccess::graph(model);
   const ValueId id = graph.outputs()[output].id;
   if (!is_integer(graph.type(id).dtype)) return std::nullopt;
-  // Exporters reshape, cast and resize the indices, all with nodes of one input.
-  for (const Node* node = graph.producer(id); node != nullptr && node->inputs.size() == 1;
+  for (const Node* node = graph.producer(id); node != nullptr && !node->inputs.empty();
        node = graph.producer(node->inputs[0])) {
-    if (const auto* arg = node->op.as<op::ArgReduce>()) return graph.type(node->inputs[0]).dims[arg->axis];
+    const Dims& dims = graph.type(node->inputs[0]).dims;
+    if (const auto* arg = node->op.as<op::ArgReduce>()) return dims[arg->axis];
+    const auto* painting = node->op.as<op::PaintImage>();
+    if (painting != nullptr && painting->reading == op::PaintImage::Reading::highest) return dims[1];
+    // Exporters reshape, cast and resize the indices, all with nodes of one input.
+    if (painting == nullptr && node->inputs.size() > 1) break;
   }
   return std::nullopt;
 }
 
 bool gives_probabilities(const Model& model, size_t output) {
   const Graph& graph = ModelAccess::graph(model);
-  for (const Node* node = graph.producer(graph.outputs()[output].id); node != nullptr;
-       node = graph.producer(node->inputs[0])) {
-    if (const auto* softmax = node->op.as<op::Softmax>()) return !softmax->logarithm;
-    const auto* map = node->op.as<op::Map>();
-    if (map != nullptr && map->operation == ScalarOp::sigmoid) return true;
-    const bool keeps_values =
-        map != nullptr ? map->operation == ScalarOp::cast
-                       : node->op.as<op::Reshape>() != nullptr || node->op.as<op::Transpose>() != nullptr;
-    if (!keeps_values) break;
-  }
-  return false;
+  return are_probabilities(graph, graph.outputs()[output].id);
 }
 
 }  // namespace vkc::cli

@@ -44,6 +44,19 @@ std::optional<Font> find_font() {
   return font ? std::optional(*font) : std::nullopt;
 }
 
+/// Boxes that were never brought to pixels all gather in one corner.
+void check_sizes(const std::vector<CaptionedBox>& boxes, const Image& photo) {
+  const auto is_in_corner = [&](const CaptionedBox& found) {
+    const auto& [corners, label, caption] = found;
+    return corners[2] * 20 < static_cast<double>(photo.width) &&
+           corners[3] * 20 < static_cast<double>(photo.height);
+  };
+  if (boxes.empty() || !std::ranges::all_of(boxes, is_in_corner)) return;
+  warn(
+      "all boxes lie in the top left corner; if the model gives fractions, compile it with --relative-boxes, "
+      "and otherwise check the family after --add-detect");
+}
+
 /// Floats are shown from 0 to 1.
 Result<Image> as_picture(const Tensor& pixels) {
   if (!is_float(pixels.dtype())) return to_picture(pixels);
@@ -113,6 +126,7 @@ class Reporter {
       boxes.push_back({box, labels[i], fmt::format("{} {:.2f}", short_name(labels[i]), scores[i])});
     }
     if (!run_.photo) return {};
+    check_sizes(boxes, *run_.photo);
     Image picture = *run_.photo;
     draw_boxes(picture, boxes, find_font());
     return write_png(stem(outputs.boxes) + ".png", picture);
