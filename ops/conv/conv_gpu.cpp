@@ -17,7 +17,8 @@ struct AxisTile {
 };
 
 /// The tile of up to `most` outputs that makes the fewest loads and stores in all.
-AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t size, int64_t most) {
+AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t size, int64_t most,
+                     int64_t widest) {
   const int64_t stride = window.strides[axis];
   const int64_t dilation = window.dilations[axis];
   AxisTile best = {1, 1, 1, size};
@@ -25,8 +26,7 @@ AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t 
   const auto cost = [&](const AxisTile& tile) {
     return tile.count * ((tile.outputs - 1) * tile.step + kernel + tile.outputs);
   };
-  for (int64_t outputs = 2; outputs <= most && (outputs - 1) * stride + kernel <= widest_depthwise_row;
-       ++outputs) {
+  for (int64_t outputs = 2; outputs <= most && (outputs - 1) * stride + kernel <= widest; ++outputs) {
     const int64_t block = outputs * dilation;
     const AxisTile tile = {outputs, stride, dilation,
                            size / block * dilation + std::min(size % block, dilation)};
@@ -83,10 +83,11 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
   const int64_t vectors = out.images * out.slices() * out.pixels();
   const bool is_busy = vectors >= int64_t{tuning.busy_invocations} * tuning.depthwise_x * tuning.depthwise_y;
   const bool tiles_pay = is_busy || tuning.conv_exact;
-  const AxisTile x = choose_tile(window, 1, kernel[1], out.width, tiles_pay ? tuning.depthwise_x : 1);
+  const int64_t widest = std::min<int64_t>(widest_depthwise_row, tuning.depthwise_taps + 2);
+  const AxisTile x = choose_tile(window, 1, kernel[1], out.width, tiles_pay ? tuning.depthwise_x : 1, widest);
   const int64_t bands = element_count(kernel) > tuning.depthwise_taps ? kernel[0] : 1;
   const AxisTile y =
-      choose_tile(window, 0, kernel[0], out.height, bands > 1 || !tiles_pay ? 1 : tuning.depthwise_y);
+      choose_tile(window, 0, kernel[0], out.height, bands > 1 || !tiles_pay ? 1 : tuning.depthwise_y, widest);
   const int64_t tiles = x.count * y.count;
   // Giving each plane whole workgroups pays unless over a fifth of their invocations would idle.
   const int64_t whole_groups = round_up(tiles, tuning.group_size);
