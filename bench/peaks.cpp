@@ -69,7 +69,7 @@ Plan multiply_adds(const Adapter& adapter, bool halves) {
   Plan plan;
   const Binding sums = add_buffer(plan, invocations * vector_bytes);
   const std::span<const Kernel> variants = Launch::variants();  // The second computes in halves.
-  for (const Kernel& kernel : halves && adapter.traits.fp16_arithmetic ? variants : variants.first(1)) {
+  for (const Kernel& kernel : halves&& adapter.traits.fp16_arithmetic ? variants : variants.first(1)) {
     for (const int chains : {2, 3, 6}) {
       Launch launch;
       launch.constants.chains = chains;

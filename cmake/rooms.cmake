@@ -9,12 +9,21 @@ function(vkc_warnings target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-free-nonheap-object>)
 endfunction()
 
+# Parsing these is about a third of the time that a file takes. The lint, which does without them, finds a
+# missing include.
+function(vkc_precompile_headers target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
+    <string> <variant> <vector> <fmt/core.h> ${ARGN})
+endfunction()
+
 # vkc_add_room(TARGET [BELOW room...]): builds every .cpp file under the current folder.
 function(vkc_add_room target)
   cmake_parse_arguments(PARSE_ARGV 1 room "" "" BELOW)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(${target} STATIC ${sources})
   vkc_warnings(${target})
+  vkc_precompile_headers(${target})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(${target} PUBLIC include)
   endif()

@@ -44,7 +44,7 @@ def for_reflection(words: list[int]) -> list[int]:
 def uses_of_types(instructions: list[Instruction]) -> dict[int, int]:
     """0 for the left operand, 1 for the right and 2 for the sums."""
     type_of = {operands[1]: operands[0] for op, operands in instructions if op in (LOAD, NV_LOAD)}
-    uses = {}
+    uses: dict[int, int] = {}
     for op, operands in instructions:
         if op == NV_MULTIPLY_ADD:
             uses |= {type_of[operands[2]]: 0, type_of[operands[3]]: 1, operands[0]: 2}

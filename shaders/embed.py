@@ -135,7 +135,7 @@ def header(body: str) -> str:
 
 
 def declare_kernel(name: str, variants: list[Variant], headers: dict[str, str]) -> None:
-    """Adds its header. Other kernels may share the structs within its push constants, so those have guards."""
+    """Adds its header. Other kernels may share the structs in its push constants, so those have guards."""
     reflection = variants[0].reflection
     types = reflection["types"]
     push = types[reflection["push_constants"][0]["type"]]["members"]

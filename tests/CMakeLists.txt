@@ -15,7 +15,14 @@ function(vkc_add_tests folder)
   # Test bodies take far longer to optimise than to run.
   target_compile_options(vkc_${folder}_tests PRIVATE -O0)
   vkc_warnings(vkc_${folder}_tests)
+  if(folder STREQUAL builder)
+    vkc_precompile_headers(vkc_builder_tests <random> <doctest/doctest.h>)
+  else()
+    target_precompile_headers(vkc_${folder}_tests REUSE_FROM vkc_builder_tests)
+  endif()
   add_test(NAME ${folder} COMMAND vkc_${folder}_tests)
+  # So do their pipelines on lavapipe. The conformance tests run it as users do.
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT GALLIVM_PERF=nopt)
 endfunction()
 
 vkc_add_tests(builder)
@@ -26,6 +33,8 @@ vkc_add_tests(kernels)
 vkc_add_tests(frames)
 vkc_add_tests(ops)
 vkc_add_tests(runtime)
+# The longest, so it starts first.
+set_tests_properties(ops PROPERTIES COST 1000)
 
 if(VKC_BUILD_TOOLS)
   vkc_add_tests(custom vkc_custom)

@@ -25,4 +25,4 @@ add_subdirectory(engine)
 add_subdirectory(live)
 
 # These two are mostly header-only libraries, run once, and take far longer to optimise than to run.
-set_source_files_properties(main.cpp formats/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp formats/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

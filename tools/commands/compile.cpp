@@ -20,12 +20,14 @@ struct CompileOptions {
   ProcessingOptions processing;
 };
 
-/// `--weights`, with what it costs: in the weights, and in the outputs for seeded inputs if their shapes are fixed.
+/// `--weights`, with what it costs: in the weights, and in the outputs for seeded inputs if their shapes are
+/// fixed.
 Result<Model> with_narrow_weights(const Model& model, const std::string& type) {
   if (type == "fp32") return model;
   VKC_ASSIGN(NarrowedGraph narrowed, narrow_weights(ModelAccess::graph(model), type == "fp16" ? f16 : i8));
   const Model result = ModelAccess::create(std::move(narrowed.graph));
-  fmt::print("weights {} tensors as {}; the worst relative error is {:.1e}{}\n", narrowed.tensors, type, narrowed.worst_error,
+  fmt::print("weights {} tensors as {}; the worst relative error is {:.1e}{}\n", narrowed.tensors, type,
+             narrowed.worst_error,
              narrowed.worst_origins.empty() ? "" : ", in node " + narrowed.worst_origins[0]);
   const Result<Words> changes = output_changes(model, result);
   if (!changes) fmt::print("error   in the outputs is not measured: {}\n", changes.status().message());
@@ -57,7 +59,8 @@ Command compile_command() {
                      [options](Backend&) { return compile_model(*options); }};
   add_model(command, options->model);
   command.add("-o,--output", "FILE", "Default: MODEL.vkc in the current folder", text_into(options->output));
-  command.add("--weights", "fp32|fp16|int8", "Store large weights so, and report the error (default fp32)", choice_into(options->weights, {"fp32", "fp16", "int8"}));
+  command.add("--weights", "fp32|fp16|int8", "Store large weights so, and report the error (default fp32)",
+              choice_into(options->weights, {"fp32", "fp16", "int8"}));
   add_processing(command, options->processing);
   return command;
 }

@@ -52,7 +52,7 @@ class Scheduler {
 struct StreamOptions {
   /// The input that submit() fills. Default: the first image, or else the first input that has no
   /// default and no feedback.
-  std::string frame_input;
+  std::string frame_input = {};
   /// Streams that all have work get GPU time in proportion to this. From 1.
   int priority = 1;
   /// How many frames may be waiting, running, newest or leased at once. From 2.
@@ -62,7 +62,7 @@ struct StreamOptions {
   struct Feedback {
     std::string output, input;
   };
-  std::vector<Feedback> feedback;
+  std::vector<Feedback> feedback = {};
 
   /// An output that counts instances for an indirect draw: by its value if it is one integer, and
   /// otherwise by its number of rows.
@@ -70,7 +70,7 @@ struct StreamOptions {
     std::string output;
     std::uint32_t vertices = 6;  ///< Or indices, of each instance.
   };
-  std::vector<Draw> draws;
+  std::vector<Draw> draws = {};
 };
 
 /// The outputs of one run, in GPU memory. They are not overwritten while a copy of this handle lives.

@@ -110,9 +110,9 @@ Result<DeviceTensor> wrap_image_output(const Device& device, const VulkanBuffer&
 
 /// What a submission waits for and signals.
 struct VulkanSync {
-  std::span<const VkSemaphore> wait, signal;
+  std::span<const VkSemaphore> wait = {}, signal = {};
   /// Empty, or a value for each semaphore if any is a timeline semaphore.
-  std::span<const std::uint64_t> wait_values, signal_values;
+  std::span<const std::uint64_t> wait_values = {}, signal_values = {};
   VkFence fence = VK_NULL_HANDLE;
 };
 

@@ -59,11 +59,11 @@ class Part : public Value {
   Part(Part&&) = default;
   ~Part() = default;
 
-  // NOLINTBEGIN(misc-unconventional-assign-operator): what changes is the variable that was indexed
+  // NOLINTBEGIN(bugprone-unhandled-self-assignment): what changes is the variable that was indexed
   void operator=(const Operand& update) && { *whole_ = with_part(*whole_, indices_, update); }
   void operator=(const Value& update) && { std::move(*this) = Operand(update); }
   void operator=(const Part& update) && { std::move(*this) = Operand(update); }
-  // NOLINTEND(misc-unconventional-assign-operator)
+  // NOLINTEND(bugprone-unhandled-self-assignment)
 
   Part& operator=(const Part&) & = default;
   Part& operator=(const Value& other) & {
