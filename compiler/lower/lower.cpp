@@ -81,8 +81,10 @@ class Lowering {
     if (conv != nullptr && conv->groups > 1 && tensors_[result].mixed_slices > 0)
       depthwise_layers_[result] = layer;
     const auto own = options_.layers.find(layer);
-    plan_.start_layer(layer, own != options_.layers.end() ? own->second : options_.tuning,
-                      options_.halves && !tensors_[first.outputs[0]].must_be_exact);
+    layer_tuning_ = own != options_.layers.end() ? own->second : options_.tuning;
+    // The sums may need more range than what the epilogue makes of them.
+    layer_tuning_.half_arithmetic &= tensors_[first.outputs[0]].halves;
+    plan_.start_layer(layer, layer_tuning_, options_.halves && !tensors_[first.outputs[0]].must_be_exact);
   }
 
   Status lower_step(const Step& step) {
@@ -207,6 +209,7 @@ class Lowering {
   const Graph& graph_;
   PlanBuilder& plan_;
   const LowerOptions& options_;
+  Tuning layer_tuning_;
   std::vector<GpuTensor> tensors_;
   std::map<ValueId, std::uint64_t> depthwise_layers_;
   std::map<ValueId, Nodes> deferred_;

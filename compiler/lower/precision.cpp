@@ -22,7 +22,7 @@ void mark_exact(const Node& node, std::span<GpuTensor> tensors) {
   const auto* map = node.op.as<op::Map>();
   if (map == nullptr && !is_any_of(node, {"Reshape", "Transpose"})) return;
   const bool rounds = map != nullptr && map->operation == ScalarOp::cast && is_integer(output.dtype);
-  if (rounds || output.must_be_exact) tensors[node.inputs[0]].must_be_exact = true;
+  for (const ValueId input : node.inputs) tensors[input].must_be_exact |= rounds || output.must_be_exact;
 }
 
 void mark_halves(const Node& node, std::span<GpuTensor> tensors) {
@@ -46,9 +46,22 @@ void mark_halves(const Node& node, std::span<GpuTensor> tensors) {
 }  // namespace
 
 void assign_precisions(const Graph& graph, std::span<GpuTensor> tensors, bool halves) {
-  for (auto node = graph.nodes().rbegin(); node != graph.nodes().rend(); ++node) {
-    mark_exact(*node, tensors);
-    if (halves) mark_halves(*node, tensors);
+  const auto backwards = [&](const auto& visit) {
+    std::for_each(graph.nodes().rbegin(), graph.nodes().rend(), visit);
+  };
+  backwards([&](const Node& node) { mark_exact(node, tensors); });
+  if (!halves) return;
+  // What is a feature map to one reader, but also a result or holds one, stays in fp32.
+  std::vector<bool> holds_results(tensors.size());
+  for (const NamedValue& output : graph.outputs()) holds_results[output.id] = true;
+  backwards([&](const Node& node) {
+    GpuTensor& output = tensors[node.outputs[0]];
+    output.halves &= !holds_results[node.outputs[0]];
+    if (!output.halves && is_any_of(node, {"Slice", "Gather"})) holds_results[node.inputs[0]] = true;
+    mark_halves(node, tensors);
+  });
+  for (GpuTensor& part : tensors) {
+    if (part.whole != nullptr && part.whole->halves && !part.halves) part.whole = nullptr;
   }
 }
 

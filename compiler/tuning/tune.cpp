@@ -51,11 +51,15 @@ class Tuner {
     TuneReport report = {.variants = static_cast<int>(variants_.size()) - 1};
     VKC_ASSIGN(Session untuned, start_session({.tuning = variants_[0]}));
     VKC_ASSIGN(LayerTimes best, layer_times(untuned));
-    for (const auto& [layer, time] : best) winners[layer] = 0;
+    const LayerChoices earlier = GpuContext::of(device_)->pipelines().cache().choices();
     for (uint32_t index = 1; index < variants_.size(); ++index) {
       // Room for this variant and for the winners together, each as long as one has taken so far.
       if ((Clock::now() - start) * (index + 2) / index > options_.time_limit) break;
       ++report.tried;
+      // An earlier winner must win again, once it is tried again.
+      for (const auto& [layer, choice] : earlier) {
+        if (choice == index && best.contains(layer)) winners.try_emplace(layer, 0);
+      }
       const Result<LayerTimes> times = try_variant(variants_[index], best, untuned);
       report.rejected += times ? 0 : 1;
       for (const auto& [layer, time] : times ? *times : LayerTimes()) {
@@ -126,7 +130,7 @@ class Tuner {
       report.layers_changed = static_cast<int>(choices.layers.size());
     } else {
       report.after_ms = report.before_ms;
-      for (auto& [layer, index] : winners) index = 0;
+      std::erase_if(winners, [](const auto& winner) { return winner.second != 0; });
     }
     return {};
   }

@@ -16,8 +16,8 @@ struct MatrixTile {
 
 MatrixTile choose_tile(const PlanBuilder& plan, int64_t outputs, int64_t inputs) {
   const int64_t side = plan.device().matrix_side;
-  // Long stages keep more loads in flight, while they add under a third in padding.
-  int64_t chunk = plan.tuning().group_size > 128 ? 2 : 4;
+  // Long stages keep more loads in flight, while they fit shared memory and add under a third in padding.
+  int64_t chunk = plan.group_size() < 128 ? 4 : 2;
   while (chunk > 1 && 3 * round_up(inputs, chunk * side) > 4 * round_up(inputs, side)) chunk /= 2;
   const int64_t matrices = div_up(outputs, side);
   return {side, div_up(matrices, div_up(matrices, plan.tuning().matrix_columns)), chunk};

@@ -22,7 +22,8 @@ void pick_channels(GpuCall& call, const Packed& source, const Ints& indices) {
 Status op::Gather::lower(GpuCall& call) const {
   const std::optional<Packed>& packed = call.input(0).packed;
   const std::optional<Tensor>& picks = call.input(1).constant;
-  if (axis == 1 && packed && picks && picks->shape().size() == 1) {
+  const bool would_round = call.input().halves && call.input().view && !call.output().halves;
+  if (axis == 1 && packed && !would_round && picks && picks->shape().size() == 1) {
     pick_channels(call, *packed, to_ints(*picks));
     return {};
   }

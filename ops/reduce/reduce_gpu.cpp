@@ -33,7 +33,8 @@ void reduce_bands(PlanBuilder& plan, const Packed& source, const PackedResult& r
 
 bool reduce_planes(GpuCall& call, Kind kind) {
   const std::optional<Packed>& packed = call.input().packed;
-  if (!packed) return false;
+  // Statistics take the unrounded form, if there is one.
+  if (!packed || (call.input().halves && call.input().view)) return false;
   Packed source = *packed;
   const Extent extent = source.extent;
   const Extent reduced = {extent.images, extent.channels, 1, 1};

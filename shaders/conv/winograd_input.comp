@@ -16,8 +16,9 @@ layout(push_constant) uniform Push {
 DECLARE_PACKED_RESULT(0, result);
 DECLARE_PACKED_SOURCE(1, source);
 
+// Halved, so that halves hold the result if they held the source. The last step makes up for it.
 vec4[4] transformed(const vec4 a, const vec4 b, const vec4 c, const vec4 d) {
-  return vec4[](a - c, b + c, c - b, b - d);
+  return vec4[](0.5 * (a - c), 0.5 * (b + c), 0.5 * (c - b), 0.5 * (b - d));
 }
 
 void main() {

@@ -34,7 +34,7 @@ void main() {
       const vec4 column[2] = transformed(rows[0][x], rows[1][x], rows[2][x], rows[3][x]);
       UNROLLED(y, 2) {
         const ivec2 at = 2 * tile.at + ivec2(x, y);
-        if (contains(p.result, at)) finish(tile.image, slice, at, column[y] + bias);
+        if (contains(p.result, at)) finish(tile.image, slice, at, 4.0 * column[y] + bias);
       }
     }
   }

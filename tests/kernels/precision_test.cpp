@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "concat/concat.h"
 #include "gpu/context.h"
 #include "kernel_checks.h"
 #include "model/model_access.h"
@@ -88,6 +89,31 @@ TEST_CASE("fp16 leaves alone what needs range or exactness") {
                                             e.constant({4, 8, 3, 3}, {f32, 0, 30, true}),
                                             e.constant({4}, {f32, 0, 0})})});
        }},
+      {"results that are cut from a feature map",
+       [](Example& e) {
+         const Value both =
+             e.map(S::add, {e.input({1, 8, 3, 3}), e.input({1, 8, 1, 1}, {.low = 1e5, .high = 2e5})});
+         const Value results = e.slice(both, 1, 4, 4);
+         e.output(results);
+         return e.conv(e.slice(both, 1, 0, 4), 4);
+       }},
+      {"integers that are also joined to a feature map",
+       [](Example& e) {
+         const Value sums =
+             e.node(op::Conv{}, {e.input({1, 4, 3, 3}, {f32, 0, 255, true}),
+                                 e.constant({4, 4, 1, 1}, {f32, 0, 30, true}), e.constant({4}, {f32, 0, 0})});
+         e.output(e.node(op::Map{S::cast, i32}, {e.map(S::add, {e.number(1, sums), sums})}));
+         return e.map(S::add,
+                      {e.conv(sums, 4), e.conv(e.node(op::Concat{1}, {sums, e.input({1, 4, 3, 3})}), 4)});
+       }},
+      {"the mean of an input that a layer also reads",
+       [](Example& e) {
+         const Value x = e.input({1, 4, 3, 3}, {.low = 999.9, .high = 1000.1});
+         const Value layer = e.conv(x, 4);
+         const Value mean = e.node(op::Reduce{op::Reduce::Kind::mean, {2, 3}}, {x});
+         e.output(e.map(S::sub, {mean, e.number(999, x)}));
+         return layer;
+       }},
       {"weights past the range of halves",
        [](Example& e) {
          return e.node(op::Conv{}, {e.input({1, 4, 3, 3}, {f32, 0, 9, true}),
@@ -101,6 +127,20 @@ TEST_CASE("fp16 leaves alone what needs range or exactness") {
     CHECK(mismatch(run_in_fp16(e, {.half_arithmetic = true}).output, run_on_cpu(e.graph(), e.inputs())[0]) ==
           "");
   }
+}
+
+TEST_CASE("Winograd's transform in fp16 takes whatever halves hold") {
+  Example e;
+  e.output(e.conv(e.input({1, 4, 8, 8}, {.low = 20000, .high = 60000}), 4, 3));
+  check_rounded(e, run_in_fp16(e, {.winograd_channels = 4}));
+}
+
+TEST_CASE("sums that a quotient brings back into range are not made in halves") {
+  Example e;
+  const Value large = e.node(op::Conv{}, {e.input({1, 8, 3, 3}, {.low = 1e4, .high = 2e4}),
+                                          e.constant({4, 8, 1, 1}, {.low = 1, .high = 2}), e.constant({4})});
+  e.output(e.conv(e.map(S::div, {large, e.number(1e5, large)}), 4));
+  check_rounded(e, run_in_fp16(e, {.half_arithmetic = true}));
 }
 
 TEST_CASE("the squares of a normalisation between layers do not overflow in fp16") {
