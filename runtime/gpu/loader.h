@@ -21,7 +21,7 @@
   F(vkAllocateCommandBuffers) F(vkAllocateDescriptorSets) F(vkAllocateMemory) F(vkBeginCommandBuffer) \
   F(vkBindBufferMemory) F(vkBindImageMemory) F(vkCmdBindDescriptorSets) F(vkCmdBindPipeline) \
   F(vkCmdCopyBuffer) F(vkCmdCopyBufferToImage) F(vkCmdCopyQueryPoolResults) F(vkCmdDispatch) \
-  F(vkCmdDispatchBase) F(vkCmdFillBuffer) F(vkCmdPipelineBarrier) F(vkCmdPushConstants) \
+  F(vkCmdClearColorImage) F(vkCmdDispatchBase) F(vkCmdFillBuffer) F(vkCmdPipelineBarrier) F(vkCmdPushConstants) \
   F(vkCmdResetQueryPool) F(vkCmdUpdateBuffer) F(vkCmdWriteTimestamp) F(vkCreateBuffer) \
   F(vkCreateBufferView) F(vkCreateCommandPool) F(vkCreateComputePipelines) F(vkCreateDescriptorPool) \
   F(vkCreateDescriptorSetLayout) F(vkCreateFence) F(vkCreateImage) F(vkCreateImageView) \

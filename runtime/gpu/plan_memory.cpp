@@ -97,7 +97,14 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
     for (const Owned<VkImage>& image : images_.images) {
       record_transition(*vulkan_, commands, *image,
                         {by_copies, by_vkc, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL});
+      const VkClearColorValue zero = {};
+      vulkan_->vkCmdClearColorImage(commands, *image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, &zero, 1,
+                                    &whole_image);
     }
+    // Fresh memory may hold an earlier plan's results, behind which a kernel that writes nothing would hide.
+    for (const Buffer* buffer : {&arena_, &host_})
+      vulkan_->vkCmdFillBuffer(commands, buffer->handle(), 0, VK_WHOLE_SIZE, 0);
+    record_barrier(*vulkan_, commands, by_copies, by_copies);
     record_copy(*vulkan_, commands, staging.range(), constants_.range());
     for (const auto& [resource, offset] : offsets) {
       if (!resource->image) continue;
@@ -109,7 +116,7 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
       record_transition(*vulkan_, commands, *image,
                         {by_copies, by_vkc, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_GENERAL});
     }
-    record_barrier(*vulkan_, commands, by_copies, by_kernels);
+    record_barrier(*vulkan_, commands, by_copies, by_anything);
   };
   return context.queue().run_and_wait(record);
 }
