@@ -103,6 +103,9 @@ TEST_CASE("tuning rejects a variant that is fast and wrong") {
   const Device device = faulty_device();
   driver.fault = FaultyDriver::Fault::none;
   job.run(device);
+  // It keeps the known pipelines alive.
+  Session holder = must(job.model.create_session(device));
+  must(holder.prepare());
   driver.fault = FaultyDriver::Fault::skips_new;
   const TuneReport report =
       must(tune(job.model, device, job.example.inputs(), {.time_limit = std::chrono::hours(1)}));
