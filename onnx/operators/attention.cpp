@@ -12,7 +12,7 @@ Value with_past(const Value& x, const std::optional<Value>& past) { return past 
 
 /// From opset 24 on, a mask that is too short hides the remaining keys.
 std::optional<Value> read_mask(Call& call, const Dim& key_count) {
-  const std::optional<Value> given = call.optional_input(3);
+  std::optional<Value> given = call.optional_input(3);
   if (!given || call.opset() < 24) return given;
   const bool is_boolean = given->dtype() == boolean;
   const Value mask = with_rank(is_boolean ? *given : as_floats(*given), 4);

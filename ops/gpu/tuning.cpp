@@ -27,8 +27,8 @@ Tuning software(Storage planes, Storage weights, int conv_pixels, int conv_slice
 
 }  // namespace
 
-// The software rows are measured (docs/performance.md). The others follow what is published of each GPU's
-// registers and caches, and have not been timed.
+// The software rows are measured (docs/performance.md). The phones' tiles are those at which Mesa's
+// compilers do not spill. No row for hardware has been timed.
 Tuning default_tuning(GpuFamily family) {
   using enum Storage;
   switch (family) {

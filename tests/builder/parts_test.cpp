@@ -118,7 +118,8 @@ TEST_CASE("arithmetic on the slices of one tensor takes one dispatch, and gives 
   };
   // clang-format on
   for (const auto& [name, edit] : cases) {
-    CAPTURE(std::string(name));
+    const std::string description = name;
+    CAPTURE(description);
     Example e;
     Value x = e.symbolic_input({2, 3, Dim::symbol("height"), 4}, {2, 3, 5, 4});
     edit(x);

@@ -118,7 +118,7 @@ Model camera_model() {
 
 TEST_CASE("after warm-up a frame makes no allocation and no wait inside vkc") {
   CallersVulkan& gpu = app();
-  const std::vector<std::byte> pixels(64 * 64 * 4, std::byte{80});
+  const std::vector<std::byte> pixels(size_t{64} * 64 * 4, std::byte{80});
   const ImageView on_host = {{PixelFormat::nv21, 64, 64}, pixels};
   const DeviceTensor on_gpu = must(DeviceTensor::upload(gpu.device(), on_host));
   const VulkanBuffer buffer = gpu.create_buffer(pixels.size(), VK_BUFFER_USAGE_TRANSFER_SRC_BIT);

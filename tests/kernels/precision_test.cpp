@@ -109,7 +109,7 @@ TEST_CASE("fp16 leaves alone what needs range or exactness") {
       {"the mean of an input that a layer also reads",
        [](Example& e) {
          const Value x = e.input({1, 4, 3, 3}, {.low = 999.9, .high = 1000.1});
-         const Value layer = e.conv(x, 4);
+         Value layer = e.conv(x, 4);
          const Value mean = e.node(op::Reduce{op::Reduce::Kind::mean, {2, 3}}, {x});
          e.output(e.map(S::sub, {mean, e.number(999, x)}));
          return layer;

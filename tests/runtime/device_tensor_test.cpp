@@ -374,8 +374,9 @@ TEST_CASE("mistakes with device tensors name the way out") {
       {DeviceTensor::image(device, PixelFormat::nv12, 2, 2).status(), "rgba8, r8, r32f or rgba16f"},
   };
   for (const auto& [status, text] : cases) {
-    const bool says_it = status.message().find(text) != std::string::npos;
-    CHECK_MESSAGE(says_it, status.message());
+    const std::string& message = status.message();
+    const bool says_it = message.find(text) != std::string::npos;
+    CHECK_MESSAGE(says_it, message);
   }
 }
 

@@ -272,7 +272,7 @@ TEST_CASE("an image is sampled as its bytes in any layout, unless a transfer cur
         {VK_FORMAT_R8G8B8A8_UNORM, PixelFormat::rgba8, to_linear, decoded},
         {VK_FORMAT_R8G8B8A8_UNORM, PixelFormat::rgba8, to_srgb, encoded}}) {
     INFO("VkFormat ", c.format, ", colours ", static_cast<int>(c.colours));
-    const Tensor pixels = random_bytes({5 * 67 * bytes_per_pixel(c.bytes)});
+    const Tensor pixels = random_bytes({int64_t{5} * 67 * bytes_per_pixel(c.bytes)});
     const VulkanImage image = image_of(the_app(), c.format, 67, 5, pixels, 1, c.layout);
     Floats expected = to_doubles(must(to_rgba({{c.bytes, 67, 5}, pixels.bytes()})));
     for (size_t i = 0; i < expected.size(); ++i) {
@@ -346,7 +346,10 @@ TEST_CASE("an image output reaches the caller's image or buffer in each format")
       {VK_FORMAT_R8_UNORM, PixelFormat::r8, u8, {3, 5}},
       {VK_FORMAT_R32_SFLOAT, PixelFormat::r32f, f32, {3, 5}},
       {VK_FORMAT_R16G16B16A16_SFLOAT, PixelFormat::rgba16f, f16, {3, 5, 4}}};
-  for (const auto& [format, pixel_format, dtype, shape] : cases) {
+  for (const auto& [vulkan_format, own_format, dtype, shape] : cases) {
+    // Clang 14 lets no lambda name a structured binding.
+    const VkFormat format = vulkan_format;
+    const PixelFormat pixel_format = own_format;
     INFO("VkFormat ", format);
     const Tensor input = random_bytes(shape);
     const Tensor expected = must(cast_tensor(input, dtype));
@@ -447,8 +450,9 @@ TEST_CASE("mistakes with the caller's objects name the way out") {
       {record(session, VK_NULL_HANDLE), "expected a command buffer"},
   };
   for (const auto& [status, text] : cases) {
-    const bool says_it = status.message().find(text) != std::string::npos;
-    CHECK_MESSAGE(says_it, status.message());
+    const std::string& message = status.message();
+    const bool says_it = message.find(text) != std::string::npos;
+    CHECK_MESSAGE(says_it, message);
   }
 }
 

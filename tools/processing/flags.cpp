@@ -14,17 +14,16 @@ using Flags = std::vector<std::string>;
 
 /// An option whose value is one of some names.
 template <class Target, class Choice>
-Option& add_choice(Command& command, std::string flag, std::string help, Target& target,
+Option& add_choice(Command& command, const std::string& flag, const std::string& help, Target& target,
                    std::vector<std::pair<std::string, Choice>> choices) {
   Flags names;
   for (const auto& [name, choice] : choices) names.push_back(name);
-  return command.add(std::move(flag), join(names, "|"), std::move(help),
-                     [&target, names, choices](const std::string& text) {
-                       const size_t found = std::find(names.begin(), names.end(), text) - names.begin();
-                       if (found == names.size()) return rejection(join(names, " or "), text);
-                       target = choices[found].second;
-                       return Status();
-                     });
+  return command.add(flag, join(names, "|"), help, [&target, names, choices](const std::string& text) {
+    const size_t found = std::find(names.begin(), names.end(), text) - names.begin();
+    if (found == names.size()) return rejection(join(names, " or "), text);
+    target = choices[found].second;
+    return Status();
+  });
 }
 
 Parser numbers_such_that(std::vector<double>& target, const char* expected,

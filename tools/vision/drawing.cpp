@@ -48,18 +48,19 @@ Rgb class_colour(int64_t index) {
 
 void draw_boxes(Image& picture, const std::vector<CaptionedBox>& boxes, const std::optional<Font>& font) {
   const int64_t height = text_height(picture), line = height / 6;
-  for (auto box = boxes.rbegin(); box != boxes.rend(); ++box) {
-    const int64_t left = pixel_of(box->corners[0], picture.width),
-                  top = pixel_of(box->corners[1], picture.height);
-    const int64_t right = pixel_of(box->corners[2], picture.width),
-                  bottom = pixel_of(box->corners[3], picture.height);
-    const Rgb colour = class_colour(box->label % 255 + 1);
+  for (size_t rank = boxes.size(); rank-- > 0;) {
+    const auto& box = boxes[rank];
+    const int64_t left = pixel_of(box.corners[0], picture.width),
+                  top = pixel_of(box.corners[1], picture.height);
+    const int64_t right = pixel_of(box.corners[2], picture.width),
+                  bottom = pixel_of(box.corners[3], picture.height);
+    const Rgb colour = class_colour(box.label % 255 + 1);
     fill(picture, left, top, right, top + line, colour);
     fill(picture, left, bottom - line, right, bottom, colour);
     fill(picture, left, top, left + line, bottom, colour);
     fill(picture, right - line, top, right, bottom, colour);
     if (font)
-      draw_caption(picture, font->render(box->caption, height), left, top >= height ? top - height : top,
+      draw_caption(picture, font->render(box.caption, height), left, top >= height ? top - height : top,
                    colour);
   }
 }
