@@ -91,8 +91,9 @@ Status measure(const std::string& path, int rounds, Backend& backend) {
   VKC_ASSIGN(Way whole, open(Pace::frames_per_result(1)));
   const int64_t dispatches = std::ssize(plan_of(whole.session)->dispatches);
   if (dispatches == 0) return invalid("the model has no work for the GPU");
-  VKC_ASSIGN(const Forecast forecast, whole.engine().stream().forecast(Pace::frames_per_result(1)));
-  const Milliseconds budget = forecast.gpu_time / frames;
+  for (int round = 0; round < warm_up_rounds; ++round) VKC_TRY(whole.run());
+  const Milliseconds budget(median(whole.totals) / frames);
+  whole = {std::move(whole.session)};
   const auto layers = static_cast<int>(div_up(dispatches, frames));
   VKC_ASSIGN(Way budgeted, open(budget));
   VKC_ASSIGN(Way layered, open(Pace::layers_per_frame(layers)));
