@@ -33,15 +33,19 @@ const Status& status_of(const Result<T>& result) {
   return result.status();
 }
 
+/// These two work even when nothing can be allocated.
+Status no_host_memory() noexcept;
+Status internal_failure(const std::exception& error) noexcept;
+
 /// Runs the body of a public function, turning what the standard library throws into a Status.
 template <class Body>
 auto without_exceptions(Body&& body) -> decltype(body()) {
   try {
     return body();
   } catch (const std::bad_alloc&) {
-    return Status(StatusCode::out_of_memory, "out of host memory");
+    return no_host_memory();
   } catch (const std::exception& error) {
-    return Status(StatusCode::internal, error.what());
+    return internal_failure(error);
   }
 }
 

@@ -40,6 +40,7 @@ struct Resource {
   std::vector<std::uint32_t> contents;
   /// From the memory planner: the byte offset in its role's buffer, or the position in Plan::images.
   std::int64_t place = 0;
+  std::string name = {};  ///< For errors, if it is an input of the model.
 };
 
 /// A resource, or a part of a buffer that is too large to bind whole.

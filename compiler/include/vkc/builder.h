@@ -78,7 +78,7 @@ class ValueList : public std::vector<Value> {
   std::vector<TensorInfo> infos_;
 };
 
-/// Builds a graph. Copies refer to the same graph.
+/// Builds a graph. Copies refer to the same graph. Use it and its values from one thread at a time.
 class Builder {
  public:
   Builder();

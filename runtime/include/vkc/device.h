@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -22,10 +23,15 @@ struct DeviceInfo {
 
 struct DeviceOptions {
   /// A position in Device::list(). Default: a discrete GPU, else an integrated one, else any.
-  std::optional<std::size_t> index;
+  std::optional<std::size_t> index = {};
   /// Setting this turns on the Khronos validation layer, with synchronisation validation, and receives
-  /// each of its warnings and errors. Creating the device fails if the layer is not installed.
-  std::function<void(std::string_view)> on_validation_message;
+  /// each of its warnings and errors, one at a time but on any thread. Creating the device fails if the
+  /// layer is not installed.
+  std::function<void(std::string_view)> on_validation_message = {};
+  /// The longest that one wait for the GPU may take before it gives StatusCode::timed_out. Default: no limit.
+  std::optional<std::chrono::milliseconds> timeout = {};
+  /// Keeps to the limits and features that every Vulkan 1.1 phone has, and checks each plan against them.
+  bool floor = false;
 };
 
 /// How many tensors and images have crossed between host and GPU. A model's weights and default values do
@@ -35,7 +41,8 @@ struct Transfers {
   std::uint64_t readbacks = 0;
 };
 
-/// A Vulkan 1.1 device and its compute queue. Copies share it, and sessions keep it alive.
+/// A Vulkan 1.1 device and its compute queue. Copies share it, and all that is made on it keeps it alive. Any
+/// threads may use it at once.
 class Device {
  public:
   /// The usable devices. Fails, saying what to install, when there is none.

@@ -9,7 +9,7 @@
 
 namespace vkc {
 
-/// A copy from the GPU that is under way.
+/// A copy from the GPU that is under way. Any threads may use it at once.
 class Readback {
  public:
   /// Never blocks.
@@ -28,7 +28,7 @@ class Readback {
 /// A dense row-major array in GPU memory, with one 32-bit word for each element whatever its type; or an
 /// image, which holds pixels as they come and fits only a model's image inputs and outputs. Copies of the
 /// handle share the memory, which lasts until the work submitted on it is done. Writes, runs and reads take
-/// effect in the order in which they were called.
+/// effect in the order in which they were called. Any threads may use it at once.
 class DeviceTensor {
  public:
   /// A handle to nothing, on which whatever can fail does.

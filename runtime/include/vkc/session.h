@@ -13,7 +13,7 @@ struct ImageView;    // vkc/image.h
 struct MutableImageView;
 
 /// A model bound to a back end, with its inputs and latest outputs. Made by Model::create_session.
-/// Use each session from one thread at a time.
+/// Use each session from one thread at a time; different sessions may run on different threads at once.
 class Session {
  public:
   Session(Session&&) noexcept;

@@ -7,17 +7,21 @@
 
 namespace vkc {
 
+/// docs/failures.md says what an app can do about each.
 enum class StatusCode {
   ok,
   invalid_argument,  ///< The model, file or call is wrong.
   unsupported,       ///< It is valid, but vkc or this device cannot do it.
   io_error,
-  out_of_memory,
-  device_error,
-  internal,  ///< A fault in vkc.
+  out_of_memory,    ///< Of the host or the device. Free some, and make the call again.
+  device_error,     ///< There is no usable driver, or it failed in a way that has no code of its own.
+  internal,         ///< A fault in vkc.
+  device_lost,      ///< The Device will run nothing more. Make a new one; models stay good.
+  timed_out,        ///< The GPU was not done within DeviceOptions::timeout. Its work goes on.
+  pipeline_failed,  ///< The driver could not build a kernel, nor a simpler one in its place.
 };
 
-/// Success, or what went wrong and where. No exception leaves vkc.
+/// Success, or what went wrong and where. A call that returns one, or a Result, throws nothing.
 class [[nodiscard]] Status {
  public:
   Status() = default;

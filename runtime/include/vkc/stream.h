@@ -27,7 +27,8 @@ struct SchedulerOptions {
   bool use_timestamps = true;
 };
 
-/// Shares the GPU time of each frame among streams. Copies are the same scheduler.
+/// Shares the GPU time of each frame among streams. Copies are the same scheduler, and any threads may use
+/// it at once.
 class Scheduler {
  public:
   static Result<Scheduler> create(const Device& device, const SchedulerOptions& options = {});
@@ -73,7 +74,8 @@ struct StreamOptions {
   std::vector<Draw> draws = {};
 };
 
-/// The outputs of one run, in GPU memory. They are not overwritten while a copy of this handle lives.
+/// The outputs of one run, in GPU memory. They are not overwritten while a copy of this handle lives. Any
+/// threads may use it at once.
 class StreamResult {
  public:
   /// What submit() was given with the frame.

@@ -14,6 +14,7 @@ namespace vkc {
 using Shape = std::vector<std::int64_t>;
 
 /// A dense row-major array in host memory. Copies are cheap: they share bytes until one is written.
+/// Threads may read one at once, and each may write a copy of its own.
 class Tensor {
  public:
   /// An empty float32 vector.

@@ -39,6 +39,9 @@ struct VulkanDevice {
   VulkanFeatures enabled = {};
   /// Called round each vkQueueSubmit. Set both if other threads use the queue while vkc is being called.
   std::function<void()> lock_queue = {}, unlock_queue = {};
+  /// As in DeviceOptions.
+  std::optional<std::chrono::milliseconds> timeout = {};
+  bool floor = false;
 };
 
 /// The handles stay the caller's, and must outlive the Device and all that was made on it.
