@@ -16,7 +16,7 @@ import onnx
 
 import workloads
 from protocol import MOST_RELATIVE_ERROR, Array, BenchError
-from workers import Worker, run_quietly
+from workers import PATIENCE_SECONDS, Worker, run_quietly
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("VKC_CORPUS", ROOT.parent / "shared"))
@@ -46,6 +46,13 @@ def common_arguments(description: str | None) -> argparse.ArgumentParser:
 def add_timing_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--rounds", type=positive, default=9, help="turns that each runtime gets (default 9)")
+    add(
+        "--patience",
+        type=positive,
+        default=PATIENCE_SECONDS,
+        metavar="S",
+        help="stop a peer that takes longer than this to get ready or to answer (default %(default)s)",
+    )
     add("--defaults", choices=["adreno", "mali"], help="give vkc this family's tuning, not the device's")
 
 
@@ -115,7 +122,8 @@ class Bench:
     ) -> Worker:
         command: list[str | Path] = [sys.executable, ROOT / "bench" / script, "--model", folder]
         command += ["--precision", precision, "--device", self.device["name"], "--cache", self.cache]
-        return Worker([*command, *flags], {"OPENBLAS_NUM_THREADS": "1", **(environment or {})})
+        variables = {"OPENBLAS_NUM_THREADS": "1", **(environment or {})}
+        return Worker([*command, *flags], variables, self.args.patience)
 
 
 def main(args: argparse.Namespace, command: Callable[[Bench], tuple[dict[str, object], bool]]) -> None:

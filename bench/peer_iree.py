@@ -5,16 +5,19 @@ import hashlib
 import importlib.metadata
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import iree.compiler
 import iree.runtime
+import numpy as np
 import onnx
+from iree.runtime import BufferUsage, HalFence, MemoryType
 
 import protocol
 from modern_form import modern_form
-from protocol import BenchError, Peer
+from protocol import Array, BenchError, Peer
 from workers import run_quietly, write_atomically
 
 VERSION = importlib.metadata.version("iree-base-compiler")
@@ -22,52 +25,102 @@ VERSION = importlib.metadata.version("iree-base-compiler")
 TARGETS = {"NVIDIA": "ampere", "AMD": "rdna2", "Adreno": "adreno", "": "valhall4"}
 
 
-def compile_model(model: onnx.ModelProto, target: str, folder: Path) -> bytes:
+def compile_model(model: onnx.ModelProto, flags: list[str], folder: Path) -> bytes:
     onnx.save(model, folder / "model.onnx")
     importer = "iree.compiler.tools.import_onnx"
     run_quietly(sys.executable, "-m", importer, "model.onnx", "-o", "model.mlir", folder=folder)
-    for tuning in ([f"--iree-vulkan-target={target}", "--iree-opt-level=O3"], []):
-        try:
-            flags = ["--iree-hal-target-device=vulkan", *tuning]
-            return bytes(iree.compiler.compile_file(str(folder / "model.mlir"), extra_args=flags))
-        except iree.compiler.CompilerToolError as error:
-            reason = re.search(r"error: (.{1,120})", str(error))
-    raise BenchError(f"it does not compile: {reason[1] if reason else 'the compiler crashed'}")
+    try:
+        flags = ["--iree-hal-target-device=vulkan", *flags]
+        return bytes(iree.compiler.compile_file(str(folder / "model.mlir"), extra_args=flags))
+    except iree.compiler.CompilerToolError as error:
+        reason = re.search(r"error: (.{1,120})", str(error))
+        raise BenchError(f"it does not compile: {reason[1] if reason else 'the compiler crashed'}") from error
 
 
-def compiled(args: argparse.Namespace) -> bytes:
-    """Compiling is slow, so the cache keeps failures too."""
-    model = modern_form(args.model / "model.onnx", args.precision)
-    model.graph.name = "main"
-    target = next(target for vendor, target in TARGETS.items() if vendor in args.device)
-    digest = hashlib.sha256(model.SerializeToString() + (VERSION + target).encode()).hexdigest()[:16]
+class Downloader:
+    """DeviceArray.to_host hands Vulkan memory that is not aligned as it must be, and fails."""
+
+    def __init__(self, device: Any) -> None:
+        self.device = device
+        self.semaphore, self.copies = device.create_semaphore(0), 0
+        self.staging: dict[int, Any] = {}
+
+    def download(self, position: int, array: Any) -> Array:
+        source = array._buffer_view.get_buffer()
+        if position not in self.staging:
+            self.staging[position] = self.device.allocator.allocate_buffer(
+                int(MemoryType.HOST_LOCAL | MemoryType.DEVICE_VISIBLE),
+                int(BufferUsage.TRANSFER_TARGET | BufferUsage.MAPPING_SCOPED),
+                source.byte_length(),
+            )
+        before, after = (HalFence.create_at(self.semaphore, self.copies + step) for step in (0, 1))
+        self.copies += 1
+        self.device.queue_copy(source, self.staging[position], before, after)
+        after.wait()
+        return np.asarray(self.staging[position].map().asarray(array.shape, array.dtype))
+
+
+def open_device(name: str) -> Any:
+    driver = iree.runtime.get_driver("vulkan")
+    found = [info for info in driver.query_available_devices() if info["name"].startswith(name)]
+    if not found:
+        raise BenchError(f"it does not find the device {name}")
+    return driver.create_device(found[0])
+
+
+def start(device: Any, module: bytes, inputs: list[Array]) -> Callable[[], list[Array]]:
+    config = iree.runtime.Config(device=device)
+    loaded = iree.runtime.VmModule.copy_buffer(config.vm_instance, module)
+    function = iree.runtime.load_vm_module(loaded, config)["main"]
+    downloader = Downloader(device)
+
+    def run() -> list[Array]:
+        results = function(*inputs)
+        arrays = results if isinstance(results, tuple) else [results]
+        return [downloader.download(position, array) for position, array in enumerate(arrays)]
+
+    return run
+
+
+def start_checked(
+    args: argparse.Namespace, model: onnx.ModelProto, flags: list[str]
+) -> Callable[[], list[Array]]:
+    """Compiling is slow, so the cache keeps modules, and failures too."""
+    digest = hashlib.sha256(model.SerializeToString() + repr((VERSION, flags)).encode()).hexdigest()[:16]
     module: Path = args.cache / "iree" / f"{digest}.vmfb"
     failure = module.with_suffix(".txt")
-    if not module.exists() and not failure.exists():
-        try:
-            write_atomically(module, compile_model(model, target, args.output))
-        except BenchError as error:
-            write_atomically(failure, str(error).encode())
     if failure.exists():
         raise BenchError(failure.read_text(encoding="utf-8"))
-    return module.read_bytes()
+    if not module.exists():
+        try:
+            write_atomically(module, compile_model(model, flags, args.output))
+        except BenchError as error:
+            write_atomically(failure, str(error).encode())
+            raise
+    run = start(
+        open_device(args.device), module.read_bytes(), protocol.read_arrays(args.model / "inputs.npz")
+    )
+    error_found = protocol.relative_error(run(), protocol.read_arrays(args.model / "expected.npz"))
+    if error_found > protocol.MOST_RELATIVE_ERROR[args.precision]:
+        raise BenchError(f"wrong outputs: relative error {error_found:.1e}")
+    return run
 
 
 def load(args: argparse.Namespace) -> Peer:
-    driver = iree.runtime.get_driver("vulkan")
-    found = [info for info in driver.query_available_devices() if info["name"].startswith(args.device)]
-    if not found:
-        raise BenchError(f"it does not find the device {args.device}")
-    config = iree.runtime.Config(device=driver.create_device(found[0]))
-    module = iree.runtime.VmModule.copy_buffer(config.vm_instance, compiled(args))
-    function = iree.runtime.load_vm_module(module, config)["main"]
-    inputs = protocol.read_arrays(args.model / "inputs.npz")
-
-    def run() -> list[Any]:
-        results = function(*inputs)
-        return [result.to_host() for result in (results if isinstance(results, tuple) else [results])]
-
-    return Peer(run, {"version": VERSION})
+    model = modern_form(args.model / "model.onnx", args.precision)
+    model.graph.name = "main"
+    target = "--iree-vulkan-target=" + next(name for vendor, name in TARGETS.items() if vendor in args.device)
+    failures = []
+    for flags in ([target, "--iree-opt-level=O3"], []):
+        try:
+            run = start_checked(args, model, flags)
+        except BenchError as error:
+            failures.append(str(error))
+            continue
+        note = f"with its defaults, since at O3: {failures[0]}" if failures else ""
+        # On lavapipe one of its threads polls from the moment that the device is open.
+        return Peer(run, {"version": VERSION, "note": note, "polls": 1})
+    raise BenchError("; ".join(dict.fromkeys(failures)))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ A worker is given --model, --output, --precision and --device. It runs the model
 OUTPUT/output_K.bin, and prints "key value" lines up to an empty one. For each line "MILLISECONDS" that it
 reads, it then runs for that long, at least once, and prints the median time of a run; vkc's own workers
 also answer "MILLISECONDS gpu" from the GPU's timestamps. A worker that fails exits with the reason on the
-last line of standard error.
+last line of standard error. One that prints the key "polls" keeps a core busy even when idle, and is
+suspended between its turns.
 """
 
 import argparse

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -16,7 +17,9 @@ from protocol import Array, BenchError
 
 # A real GPU gets many runs in a turn, which keeps its clocks up; a software driver gets one.
 TURN_MS = 15
-PATIENCE_MINUTES = 15
+# How long a worker may take over any one answer, the first of which includes compiling the model.
+PATIENCE_SECONDS = 900
+EXIT_SECONDS = 20
 
 
 def failure(returncode: int, log: str) -> BenchError:
@@ -42,8 +45,25 @@ def write_atomically(path: Path, content: bytes) -> None:
     Path(file.name).replace(path)
 
 
+def kill_with_children(pid: int) -> None:
+    """A worker that hangs may be waiting for a compiler, which would go on using the cores."""
+    with suppress(OSError):
+        os.kill(pid, signal.SIGSTOP)
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in listing.read_text().split():
+                kill_with_children(int(child))
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGKILL)
+
+
 class Worker:
-    def __init__(self, command: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        environment: Mapping[str, str] | None = None,
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        self.patience = patience
         self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
         with (self.folder / "log").open("wb") as log:
@@ -59,6 +79,7 @@ class Worker:
         while line := self.answer():
             key, _, value = line.partition(" ")
             self.facts[key] = value
+        self.signal_if_it_polls(signal.SIGSTOP)
 
     def __enter__(self) -> Self:
         return self
@@ -67,17 +88,29 @@ class Worker:
         self.close()
 
     def close(self) -> None:
-        # Not killed, so that the driver gets to write its caches.
+        self.signal_if_it_polls(signal.SIGCONT)
         if self.process.poll() is None:
-            self.process.communicate()
+            try:
+                # Not killed at once, so that the driver gets to write its caches.
+                self.process.communicate(timeout=min(self.patience, EXIT_SECONDS))
+            except subprocess.TimeoutExpired:
+                self.kill()
         self.scratch.cleanup()
+
+    def signal_if_it_polls(self, number: int) -> None:
+        if "polls" in self.facts:
+            self.process.send_signal(number)
+
+    def kill(self) -> None:
+        kill_with_children(self.process.pid)
+        self.process.wait()
 
     def answer(self) -> str:
         assert self.process.stdout
-        if not select.select([self.process.stdout], [], [], PATIENCE_MINUTES * 60)[0]:
-            self.process.kill()
+        if not select.select([self.process.stdout], [], [], self.patience)[0]:
+            self.kill()
             self.close()
-            raise BenchError(f"it gave no answer in {PATIENCE_MINUTES} minutes")
+            raise BenchError(f"it gave no answer in {self.patience:g} s and was stopped")
         if line := self.process.stdout.readline():
             return line.decode(errors="replace").rstrip("\n")
         error = failure(self.process.wait(), (self.folder / "log").read_text(errors="replace"))
@@ -93,8 +126,13 @@ class Worker:
 
     def ask(self, request: str) -> float:
         assert self.process.stdin
-        self.process.stdin.write(f"{request}\n".encode())
-        return float(self.answer())
+        self.signal_if_it_polls(signal.SIGCONT)
+        # If it has died since its last answer, the next one says why.
+        with suppress(BrokenPipeError):
+            self.process.stdin.write(f"{request}\n".encode())
+        answer = self.answer()
+        self.signal_if_it_polls(signal.SIGSTOP)
+        return float(answer)
 
     def host_ms(self) -> float:
         return self.ask(str(TURN_MS))
