@@ -6,15 +6,15 @@ function(vkc_warnings target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${VKC_WERROR}>:-Werror>
     # GCC 12 reports these falsely inside the standard library (GCC bugs 105329, 105562, 109442).
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-free-nonheap-object>)
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-free-nonheap-object>
+    # These take a public class's private state, in a batched file, for something that others can see.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-attributes>)
 endfunction()
 
-# Parsing these is about a third of the time that a file takes. The lint, which does without them, finds a
-# missing include.
-function(vkc_precompile_headers target)
-  target_precompile_headers(${target} PRIVATE
-    <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
-    <string> <variant> <vector> <fmt/core.h> ${ARGN})
+# Most of a small file's time goes on the headers and templates that it shares with its neighbours, so files are
+# compiled in batches. Private names must therefore differ within a room.
+function(vkc_batch_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${VKC_UNITY} UNITY_BUILD_BATCH_SIZE ${VKC_UNITY_BATCH})
 endfunction()
 
 # vkc_add_room(TARGET [BELOW room...]): builds every .cpp file under the current folder.
@@ -23,7 +23,11 @@ function(vkc_add_room target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(${target} STATIC ${sources})
   vkc_warnings(${target})
-  vkc_precompile_headers(${target})
+  vkc_batch_sources(${target})
+  # The hot code is in the shaders, so the host side is built for size, which is also quicker to compile.
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os> -ffunction-sections -fdata-sections)
+  # The public headers turn visibility back on.
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(${target} PUBLIC include)
   endif()

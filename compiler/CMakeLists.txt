@@ -13,4 +13,4 @@ add_custom_command(
 target_sources(vkc_compiler PRIVATE ${generated}/graph_generated.h)
 target_include_directories(vkc_compiler_private SYSTEM INTERFACE
   ${generated} ${FLATBUFFERS_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
-set_source_files_properties(tuning/cache_file.cpp PROPERTIES COMPILE_DEFINITIONS VKC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(vkc_compiler PRIVATE VKC_VERSION="${PROJECT_VERSION}")

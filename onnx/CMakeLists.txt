@@ -2,8 +2,6 @@ find_package(Protobuf REQUIRED)
 
 vkc_add_room(vkc_onnx BELOW vkc_compiler)
 add_library(vkc::onnx ALIAS vkc_onnx)
-# The importer runs once for each model, so it is built for size, which is also quicker to compile.
-target_compile_options(vkc_onnx PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
 
 protobuf_generate_cpp(proto_sources proto_headers file/onnx_subset.proto)
 target_sources(vkc_onnx PRIVATE ${proto_sources} ${proto_headers})

@@ -20,7 +20,7 @@ LARGEST_BATCH = 20
 # Library templates that are never used need not be parsed, and GCC's warning flags mean nothing to Clang.
 EXTRA_FLAGS = ("-fdelayed-template-parsing", "-Wno-unknown-warning-option", "-Wno-error")
 PARSE_ONLY = "--checks=-*,misc-unused-alias-decls"
-PRECOMPILED_HEADER = re.compile(r"-Winvalid-pch -include (\"[^\"]*\"|\S+)")
+BATCHED_FILE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 COMPILE_ERROR = re.compile(r"^(.+?):\d+:\d+: error: .*\[clang-diagnostic-error\]$", re.MULTILINE)
 
 Flags = tuple[str, ...]
@@ -29,8 +29,9 @@ Flags = tuple[str, ...]
 def flags_by_file() -> dict[Path, Flags]:
     flags = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        words = shlex.split(PRECOMPILED_HEADER.sub("", entry["command"]))
-        flags[Path(entry["file"]).resolve()] = (*words[1 : words.index("-o")], *EXTRA_FLAGS)
+        words, file = shlex.split(entry["command"]), Path(entry["file"])
+        for name in BATCHED_FILE.findall(file.read_text()) if file.parent.name == "Unity" else [file]:
+            flags[Path(name).resolve()] = (*words[1 : words.index("-o")], *EXTRA_FLAGS)
     return flags
 
 

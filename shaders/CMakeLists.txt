@@ -16,10 +16,11 @@ add_custom_command(
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/embed.py --glslc ${GLSLC} --spirv-opt ${SPIRV_OPT}
           --spirv-cross ${SPIRV_CROSS} --output ${generated} ${kernels}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
-  DEPENDS embed.py cooperative.py ${kernels} ${includes}
+  DEPENDS embed.py cooperative.py packing.py ${kernels} ${includes}
   COMMENT "Compiling shaders"
   VERBATIM)
 
 add_library(vkc_shaders STATIC ${generated}/kernels.cpp ${generated}/stamp)
 target_include_directories(vkc_shaders SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+set_target_properties(vkc_shaders PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(vkc_shaders PRIVATE vkc_runtime_private)

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from cooperative import for_reflection, with_khr_matrices
+from packing import packed
 
 ROOT = Path(__file__).resolve().parent
 EXTRAS = ("fp16_arithmetic", "subgroup_arithmetic")
@@ -163,7 +164,8 @@ def define_kernel(name: str, variants: list[Variant]) -> str:
     text, rows = f"std::span<const Kernel> {struct}::variants() {{\n", ""
     for i, variant in enumerate(variants):
         entries = ", ".join(entry for _, entry in bindings_of(variant.reflection))
-        text += f"  static constexpr std::uint32_t spirv_{i}[] = {{{','.join(map(str, variant.spirv))}}};\n"
+        code = ",".join(map(str, packed(variant.spirv)))
+        text += f"  static constexpr std::uint8_t spirv_{i}[] = {{{code}}};\n"
         text += f"  static constexpr KernelBinding bindings_{i}[] = {{{entries}}};\n"
         rows += f'    {{"{name}", spirv_{i}, bindings_{i}, sizeof(Push), Kernel::Extra::{variant.extra}}},\n'
     return text + f"  static constexpr Kernel all[] = {{\n{rows}  }};\n  return all;\n}}\n"

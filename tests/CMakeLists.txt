@@ -6,6 +6,8 @@ target_include_directories(vkc_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(vkc_test_support PUBLIC vkc_compiler vkc_compiler_private doctest::doctest)
 target_compile_definitions(vkc_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 vkc_warnings(vkc_test_support)
+vkc_batch_sources(vkc_test_support)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # vkc_add_tests(FOLDER [library...]): one doctest program from FOLDER/*.cpp.
 function(vkc_add_tests folder)
@@ -15,11 +17,7 @@ function(vkc_add_tests folder)
   # Test bodies take far longer to optimise than to run.
   target_compile_options(vkc_${folder}_tests PRIVATE -O0)
   vkc_warnings(vkc_${folder}_tests)
-  if(folder STREQUAL builder)
-    vkc_precompile_headers(vkc_builder_tests <random> <doctest/doctest.h>)
-  else()
-    target_precompile_headers(vkc_${folder}_tests REUSE_FROM vkc_builder_tests)
-  endif()
+  vkc_batch_sources(vkc_${folder}_tests)
   add_test(NAME ${folder} COMMAND vkc_${folder}_tests)
   # So do their pipelines on lavapipe. The conformance tests run it as users do.
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT GALLIVM_PERF=nopt)

@@ -24,5 +24,7 @@ vkc_warnings(vkc)
 add_subdirectory(engine)
 add_subdirectory(live)
 
+# Only the two commands define what it calls, so no other program may be made to link it.
+set_source_files_properties(commands/live.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These two are mostly header-only libraries, run once, and take far longer to optimise than to run.
-set_source_files_properties(main.cpp formats/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(main.cpp formats/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

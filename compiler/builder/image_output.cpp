@@ -8,14 +8,14 @@
 namespace vkc {
 namespace {
 
-using Op = op::PaintImage;
+using op::PaintImage;
 
 /// One call of the primitive, which each function here fills in.
 struct Painting {
   std::string_view call;
   Value data;  ///< [1, C, h, w].
   const ImageMapping* mapping = nullptr;
-  Op op = {};
+  PaintImage op = {};
   Operand threshold = 0, opacity = 1;
 };
 
@@ -59,7 +59,7 @@ Painting of_values(std::string_view call, const Value& x, TensorLayout layout, c
   return {call,
           as_planes(x, layout, mapping, call),
           mapping,
-          {.reading = blends ? Op::Reading::bilinear : Op::Reading::nearest}};
+          {.reading = blends ? PaintImage::Reading::bilinear : PaintImage::Reading::nearest}};
 }
 
 Painting of_mask(std::string_view call, const Mask& mask, const ImageMapping* mapping) {
@@ -67,7 +67,7 @@ Painting of_mask(std::string_view call, const Mask& mask, const ImageMapping* ma
   painting.op.thresholds = mask.threshold.has_value();
   painting.threshold = mask.threshold.value_or(0);
   if (painting.data.valid() && is_float(painting.data.dtype()) && painting.data.dim(1) != 1) {
-    painting.op.reading = Op::Reading::highest;
+    painting.op.reading = PaintImage::Reading::highest;
   }
   return painting;
 }
@@ -80,7 +80,7 @@ Value float_scalar(const Operand& operand, const Painting& painting) {
 Value paint(Painting painting) {
   const Value& data = painting.data;
   if (!data.valid()) return data;
-  Op& op = painting.op;
+  PaintImage& op = painting.op;
   std::vector<Value> inputs = {data};
   if (const ImageMapping* mapping = painting.mapping) {
     if (mapping->image.rank() != 3) {
@@ -109,11 +109,11 @@ Value paint(Painting painting) {
   return vkc::apply(op, inputs);
 }
 
-Result<Op::Format> output_format(PixelFormat format) {
-  if (format == PixelFormat::rgba8) return Op::Format::rgba8;
-  if (format == PixelFormat::r8) return Op::Format::r8;
-  if (format == PixelFormat::r32f) return Op::Format::r32f;
-  if (format == PixelFormat::rgba16f) return Op::Format::rgba16f;
+Result<PaintImage::Format> output_format(PixelFormat format) {
+  if (format == PixelFormat::rgba8) return PaintImage::Format::rgba8;
+  if (format == PixelFormat::r8) return PaintImage::Format::r8;
+  if (format == PixelFormat::r32f) return PaintImage::Format::r32f;
+  if (format == PixelFormat::rgba16f) return PaintImage::Format::rgba16f;
   return invalid("expected the format rgba8, r8, r32f or rgba16f; the others are only for inputs");
 }
 
@@ -130,7 +130,8 @@ Colour voc_colour(int number) {
 
 Palette default_palette(const Painting& painting) {
   if (!painting.op.finds_classes(painting.data.dtype())) return {{0, 255, 0, 0}, {0, 255, 0, 255}};
-  const bool is_ranked = painting.op.reading == Op::Reading::highest && painting.data.dim(1).is_static();
+  const bool is_ranked =
+      painting.op.reading == PaintImage::Reading::highest && painting.data.dim(1).is_static();
   const int64_t classes = painting.op.thresholds ? 2 : is_ranked ? painting.data.dim(1).value() : 256;
   Palette colours;
   for (int number = 0; number < std::clamp<int64_t>(classes, 1, 256); ++number)
@@ -138,9 +139,9 @@ Palette default_palette(const Painting& painting) {
   return colours;
 }
 
-Value paint_in_colours(Painting painting, Op::Paint how, const Palette& colours) {
+Value paint_in_colours(Painting painting, PaintImage::Paint how, const Palette& colours) {
   painting.op.paint = how;
-  painting.op.format = Op::Format::rgba8;
+  painting.op.format = PaintImage::Format::rgba8;
   for (const Colour& colour : colours.empty() ? default_palette(painting) : colours) {
     painting.op.colours.push_back(word_of(colour));
   }
@@ -153,8 +154,8 @@ Result<Palette> stencil_of(const std::vector<int64_t>& classes) {
   if (classes.empty()) return Palette{dropped, Colour()};
   Palette stencil;
   for (const int64_t number : classes) {
-    if (number < 0 || number > Op::most_colours - 2) {
-      return invalid("expected classes from 0 to {}, found {}", Op::most_colours - 2, number);
+    if (number < 0 || number > PaintImage::most_colours - 2) {
+      return invalid("expected classes from 0 to {}, found {}", PaintImage::most_colours - 2, number);
     }
     stencil.resize(std::max<size_t>(stencil.size(), number + 2), dropped);
     stencil[number] = Colour();
@@ -194,17 +195,17 @@ Value mask_image(const Mask& mask, const ImageMapping& mapping, PixelFormat form
 }
 
 Value palette(const Mask& mask, const Palette& colours) {
-  return paint_in_colours(of_mask("palette", mask, nullptr), Op::Paint::palette, colours);
+  return paint_in_colours(of_mask("palette", mask, nullptr), PaintImage::Paint::palette, colours);
 }
 
 Value palette(const Mask& mask, const ImageMapping& mapping, const Palette& colours) {
-  return paint_in_colours(of_mask("palette", mask, &mapping), Op::Paint::palette, colours);
+  return paint_in_colours(of_mask("palette", mask, &mapping), PaintImage::Paint::palette, colours);
 }
 
 Value overlay(const Mask& mask, const ImageMapping& mapping, const OverlayOptions& options) {
   Painting painting = of_mask("overlay", mask, &mapping);
   painting.opacity = options.opacity;
-  return paint_in_colours(std::move(painting), Op::Paint::overlay, options.colours);
+  return paint_in_colours(std::move(painting), PaintImage::Paint::overlay, options.colours);
 }
 
 Value cut_out(const Mask& mask, const ImageMapping& mapping, const CutOutOptions& options) {
@@ -215,7 +216,7 @@ Value cut_out(const Mask& mask, const ImageMapping& mapping, const CutOutOptions
   }
   VKC_ASSIGN_OR_REFUSE(mask.values, painting.call, const Palette stencil, stencil_of(options.classes));
   painting.op.background = word_of(options.background);
-  return paint_in_colours(std::move(painting), Op::Paint::cut_out, stencil);
+  return paint_in_colours(std::move(painting), PaintImage::Paint::cut_out, stencil);
 }
 
 }  // namespace vkc

@@ -5,10 +5,8 @@
 namespace vkc {
 namespace {
 
-using Kind = DimNode::Kind;
-
 /// For an operation that only rises, or only falls, with each operand.
-Bounds bounds_at_corners(Kind kind, const Bounds& left, const Bounds& right) {
+Bounds bounds_at_corners(DimNode::Kind kind, const Bounds& left, const Bounds& right) {
   const Dim first = compose({.kind = kind, .left = left.low, .right = right.low});
   Bounds bounds = {first, first};
   for (const Dim& a : {left.low, left.high}) {
@@ -22,7 +20,7 @@ Bounds bounds_at_corners(Kind kind, const Bounds& left, const Bounds& right) {
 
 Bounds bounds_of_quotient(const Bounds& left, const Bounds& right) {
   if (provably_less_equal(0, right.low))
-    return bounds_at_corners(Kind::floor_div, left, {max(right.low, 1), max(right.high, 1)});
+    return bounds_at_corners(DimNode::Kind::floor_div, left, {max(right.low, 1), max(right.high, 1)});
   const Dim largest = max(left.high, 0 - left.low);
   return {0 - largest, largest};
 }
@@ -32,7 +30,7 @@ Bounds bounds_of_quotient(const Bounds& left, const Bounds& right) {
 Symbols symbols_in(const Dim& dim) {
   if (dim.is_static()) return {};
   const DimNode node = decompose(dim);
-  if (node.kind == Kind::symbol) return {node.symbol};
+  if (node.kind == DimNode::Kind::symbol) return {node.symbol};
   Symbols symbols = symbols_in(node.left);
   symbols.merge(symbols_in(node.right));
   return symbols;
@@ -71,7 +69,7 @@ Result<Primitive> substitute(const Primitive& op, const SymbolValues& symbols) {
 Bounds bounds_of(const Dim& dim, const SymbolValues& capacities) {
   if (dim.is_static()) return {dim, dim};
   const DimNode node = decompose(dim);
-  if (node.kind == Kind::symbol) {
+  if (node.kind == DimNode::Kind::symbol) {
     const auto found = capacities.find(node.symbol);
     return found == capacities.end() ? Bounds{dim, dim} : Bounds{0, found->second};
   }
@@ -82,9 +80,10 @@ Bounds bounds_of(const Dim& dim, const SymbolValues& capacities) {
     return {exact, exact};
   }
   // These jump about, so they have no useful bounds.
-  if (node.kind == Kind::float_numerator || node.kind == Kind::float_denominator) return {dim, dim};
-  if (node.kind == Kind::multiply) return bounds_at_corners(node.kind, left, right);
-  if (node.kind == Kind::floor_div) return bounds_of_quotient(left, right);
+  if (node.kind == DimNode::Kind::float_numerator || node.kind == DimNode::Kind::float_denominator)
+    return {dim, dim};
+  if (node.kind == DimNode::Kind::multiply) return bounds_at_corners(node.kind, left, right);
+  if (node.kind == DimNode::Kind::floor_div) return bounds_of_quotient(left, right);
   return {compose({.kind = node.kind, .left = left.low, .right = right.low}),
           compose({.kind = node.kind, .left = left.high, .right = right.high})};
 }

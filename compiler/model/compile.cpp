@@ -33,10 +33,10 @@ Status bind_argument(const TensorInfo& input, const TensorType& argument, Symbol
                  to_string(expected), to_string(argument), way_to(input.type, argument));
 }
 
-using Slots = std::vector<std::optional<Value>>;
+using Arguments = std::vector<std::optional<Value>>;
 
 /// Fills the empty slots in order. One with a default is filled only while there are values to spare.
-Status place_by_position(const std::vector<TensorInfo>& inputs, const Values& values, Slots& slots) {
+Status place_by_position(const std::vector<TensorInfo>& inputs, const Values& values, Arguments& slots) {
   size_t required = 0;
   for (size_t i = 0; i < slots.size(); ++i) required += !slots[i] && !inputs[i].default_value ? 1 : 0;
   size_t spare = values.size() - std::min(required, values.size());
@@ -72,7 +72,7 @@ Result<Value> inherited_parameter(BuilderState& builder, const TensorInfo& input
 
 Result<Values> in_order(BuilderState& builder, const Model& model,
                         const std::vector<CallArgument>& arguments) {
-  Slots slots(model.inputs().size());
+  Arguments slots(model.inputs().size());
   Values positional;
   for (const CallArgument& argument : arguments) {
     if (!argument.name) {

@@ -17,7 +17,7 @@ namespace vkc {
 namespace {
 
 using Word = std::uint64_t;
-constexpr std::string_view magic = "vkccache";
+constexpr std::string_view cache_magic = "vkccache";
 
 Word checksum(const GpuContext& context, std::span<const std::byte> body) {
   const DeviceInfo& info = context.adapter().info;
@@ -36,16 +36,18 @@ Word word_at(std::span<const std::byte> bytes, std::size_t index) {
 }  // namespace
 
 bool starts_like_cache(std::span<const std::byte> bytes) {
-  return bytes.empty() || std::memcmp(bytes.data(), magic.data(), std::min(bytes.size(), magic.size())) == 0;
+  return bytes.empty() ||
+         std::memcmp(bytes.data(), cache_magic.data(), std::min(bytes.size(), cache_magic.size())) == 0;
 }
 
 Result<bool> load_cache(const Device& device, const std::filesystem::path& path) {
   return without_exceptions([&]() -> Result<bool> {
     GpuContext& context = *GpuContext::of(device);
     const Result<FileBytes> file = read_file(path);
-    if (!file || file->bytes.size() < magic.size() + 2 * sizeof(Word) || !starts_like_cache(file->bytes))
+    if (!file || file->bytes.size() < cache_magic.size() + 2 * sizeof(Word) ||
+        !starts_like_cache(file->bytes))
       return false;
-    const std::span<const std::byte> bytes = file->bytes.subspan(magic.size());
+    const std::span<const std::byte> bytes = file->bytes.subspan(cache_magic.size());
     const Word count = word_at(bytes, 1);
     if (word_at(bytes, 0) != checksum(context, bytes.subspan(sizeof(Word))) ||
         count >= bytes.size() / (2 * sizeof(Word)))
@@ -71,7 +73,7 @@ Status save_cache(const Device& device, const std::filesystem::path& path) {
     bytes.insert(bytes.begin(), head.begin(), head.end());
     const Word sum = checksum(context, std::span(bytes).subspan(sizeof(Word)));
     std::memcpy(bytes.data(), &sum, sizeof(sum));
-    const std::span<const std::byte> mark = std::as_bytes(std::span(magic));
+    const std::span<const std::byte> mark = std::as_bytes(std::span(cache_magic));
     bytes.insert(bytes.begin(), mark.begin(), mark.end());
     return write_file(path, bytes);
   });

@@ -50,7 +50,7 @@ constexpr bool integer_less(DType dtype, int64_t a, int64_t b) {
 int64_t integer_divide(DType dtype, int64_t a, int64_t b);
 
 /// These spread NaN.
-constexpr double float_min(double a, double b) { return a < b || a != a ? a : b; }
-constexpr double float_max(double a, double b) { return a > b || a != a ? a : b; }
+constexpr double min_keeping_nan(double a, double b) { return a < b || a != a ? a : b; }
+constexpr double max_keeping_nan(double a, double b) { return a > b || a != a ? a : b; }
 
 }  // namespace vkc

@@ -9,7 +9,7 @@ namespace {
 /// One workgroup does all the picking, so it is as large as every device allows.
 constexpr int picking_group = 128;
 /// Keeps each dispatch within lavapipe's limit, even if every candidate passes and none is suppressed.
-constexpr int64_t iterations_per_dispatch = 60'000;
+constexpr int64_t scan_iterations = 60'000;
 
 /// The entries of shaders/select/entries.glsl.
 View score_candidates(const Detect& op, GpuCall& call) {
@@ -70,7 +70,7 @@ Status Detect::lower(GpuCall& call) const {
                                         .across_classes = across_classes ? 1 : 0,
                                         .threshold_start = narrow(threshold.start)}};
   const int64_t per_round = div_up(corners.shape[0], picking_group) + 2;
-  const int64_t rounds = std::max<int64_t>(iterations_per_dispatch / per_round - 1, 1);
+  const int64_t rounds = std::max<int64_t>(scan_iterations / per_round - 1, 1);
   plan.need_loop_iterations((std::min(rounds, room) + 1) * per_round + div_up(room, picking_group));
   for (int64_t first = 0; first < room; first += rounds) {
     launch.push.first = narrow(first);

@@ -53,7 +53,7 @@ double on_floats(ScalarOp op, double a, double b) {
     case atanh: return std::atanh(a);
     case erf: return std::erf(a);
     case sigmoid: return 1 / (1 + std::exp(-a));
-    case softplus: return float_max(a, 0) + std::log1p(std::exp(-std::abs(a)));
+    case softplus: return max_keeping_nan(a, 0) + std::log1p(std::exp(-std::abs(a)));
     case is_nan: return std::isnan(a);
     case is_inf: return std::isinf(a);
     case add: return a + b;
@@ -66,8 +66,8 @@ double on_floats(ScalarOp op, double a, double b) {
     }
     case fmod: return std::fmod(a, b);
     case pow: return std::pow(a, b);
-    case min: return float_min(a, b);
-    case max: return float_max(a, b);
+    case min: return min_keeping_nan(a, b);
+    case max: return max_keeping_nan(a, b);
     case prelu: return a < 0 ? a * b : a;
     case equal: return a == b;
     case less: return a < b;

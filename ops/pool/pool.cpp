@@ -37,7 +37,7 @@ double pool_window(const Pool& pool, const double* plane, int64_t width, const S
     for (int64_t j = columns.on_data.first; j < columns.on_data.end; ++j) {
       const int64_t y = rows.start + i * pool.window.dilations[0];
       const int64_t x = columns.start + j * pool.window.dilations[1];
-      largest = float_max(largest, plane[y * width + x]);
+      largest = max_keeping_nan(largest, plane[y * width + x]);
       sum += plane[y * width + x];
     }
   }

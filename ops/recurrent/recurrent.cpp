@@ -15,7 +15,7 @@ double activate(const Recurrent::Activation& activation, double x) {
   switch (kind) {
     case sigmoid: return 1 / (1 + std::exp(-x));
     case tanh: break;
-    case relu: return float_max(x, 0);
+    case relu: return max_keeping_nan(x, 0);
     case affine: return alpha * x + beta;
     case leaky_relu: return x < 0 ? alpha * x : x;
     case thresholded_relu: return x > alpha ? x : 0;
@@ -23,7 +23,7 @@ double activate(const Recurrent::Activation& activation, double x) {
     case hard_sigmoid: return std::clamp(alpha * x + beta, 0.0, 1.0);
     case elu: return x < 0 ? alpha * std::expm1(x) : x;
     case softsign: return x / (1 + std::abs(x));
-    case softplus: return float_max(x, 0) + std::log1p(std::exp(-std::abs(x)));
+    case softplus: return max_keeping_nan(x, 0) + std::log1p(std::exp(-std::abs(x)));
   }
   return std::tanh(x);
 }

@@ -25,8 +25,8 @@ Floats reduce_floats(Kind kind, const Tensor& data, const Shape& shape, int64_t 
     return fold(to_doubles(data), data.shape(), shape, identity, combine);
   };
   if (kind == Kind::product) return with(1, std::multiplies());
-  if (kind == Kind::max) return with(-HUGE_VAL, float_max);
-  if (kind == Kind::min) return with(HUGE_VAL, float_min);
+  if (kind == Kind::max) return with(-HUGE_VAL, max_keeping_nan);
+  if (kind == Kind::min) return with(HUGE_VAL, min_keeping_nan);
   Floats sums = with(0, std::plus());
   if (kind == Kind::mean && count > 0) {
     for (double& sum : sums) sum /= static_cast<double>(count);

@@ -52,7 +52,7 @@ double pool_bin(RoiAlign::Kind kind, const double* plane, int64_t width, const B
     for (const auto& [x, x_weight] : columns.taps) {
       const double term = y_weight * x_weight * plane[y * width + x];
       sum += term;
-      largest = float_max(largest, term);
+      largest = max_keeping_nan(largest, term);
     }
   }
   return kind == RoiAlign::Kind::max ? largest : sum / count;

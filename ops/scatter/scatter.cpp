@@ -6,26 +6,24 @@
 namespace vkc::op {
 namespace {
 
-using Kind = Scatter::Kind;
-
-double combined(Kind kind, DType /*dtype*/, double held, double update) {
+double combined(Scatter::Kind kind, DType /*dtype*/, double held, double update) {
   switch (kind) {
-    case Kind::replace: break;
-    case Kind::sum: return held + update;
-    case Kind::product: return held * update;
-    case Kind::max: return float_max(held, update);
-    case Kind::min: return float_min(held, update);
+    case Scatter::Kind::replace: break;
+    case Scatter::Kind::sum: return held + update;
+    case Scatter::Kind::product: return held * update;
+    case Scatter::Kind::max: return max_keeping_nan(held, update);
+    case Scatter::Kind::min: return min_keeping_nan(held, update);
   }
   return update;
 }
 
-int64_t combined(Kind kind, DType dtype, int64_t held, int64_t update) {
+int64_t combined(Scatter::Kind kind, DType dtype, int64_t held, int64_t update) {
   switch (kind) {
-    case Kind::replace: break;
-    case Kind::sum: return wrapping_add(held, update);
-    case Kind::product: return wrapping_multiply(held, update);
-    case Kind::max: return integer_less(dtype, held, update) ? update : held;
-    case Kind::min: return integer_less(dtype, held, update) ? held : update;
+    case Scatter::Kind::replace: break;
+    case Scatter::Kind::sum: return wrapping_add(held, update);
+    case Scatter::Kind::product: return wrapping_multiply(held, update);
+    case Scatter::Kind::max: return integer_less(dtype, held, update) ? update : held;
+    case Scatter::Kind::min: return integer_less(dtype, held, update) ? held : update;
   }
   return update;
 }
@@ -57,7 +55,7 @@ Result<Types> Scatter::infer(TypeSpan inputs) const {
   Dims expected = inputs[0].dims;
   expected[axis] = inputs[1].dims[0];
   VKC_TRY(check_shape("updates", inputs[2], expected));
-  if (inputs[0].dtype == boolean && (kind == Kind::sum || kind == Kind::product)) {
+  if (inputs[0].dtype == boolean && (kind == Scatter::Kind::sum || kind == Scatter::Kind::product)) {
     return invalid("expected numbers to add or multiply, found {}; cast it first", to_string(inputs[0]));
   }
   return Types{inputs[0]};

@@ -48,9 +48,9 @@ Status Shader::lower(GpuCall& call) const {
     resources[*binding++] = output->view.emplace(call.plan.allocate_unguarded(output->shape)).resource;
   }
   owned->kernel = {.name = "custom",
-                   .spirv = owned->spirv,
                    .bindings = owned->bindings,
-                   .push_bytes = static_cast<uint32_t>(push.size() * sizeof(uint32_t))};
+                   .push_bytes = static_cast<uint32_t>(push.size() * sizeof(uint32_t)),
+                   .foreign_spirv = owned->spirv};
 
   const Shape counts = to_shape(groups);
   if (element_count(counts) == 0)

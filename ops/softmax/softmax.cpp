@@ -20,7 +20,7 @@ Result<Tensors> Softmax::reference(TensorSpan inputs, TypeSpan outputs) const {
   for (int64_t line = 0; line < outer * inner; ++line) {
     double* first = &values[line / inner * length * inner + line % inner];
     double largest = -HUGE_VAL;
-    for (int64_t i = 0; i < length; ++i) largest = float_max(largest, first[i * inner]);
+    for (int64_t i = 0; i < length; ++i) largest = max_keeping_nan(largest, first[i * inner]);
     double total = 0;
     for (int64_t i = 0; i < length; ++i) total += std::exp(first[i * inner] - largest);
     for (int64_t i = 0; i < length; ++i) {

@@ -16,7 +16,7 @@ class ForeignKernels {
     for (Dispatch& dispatch : dispatches) {
       if (dispatch.foreign == nullptr) continue;
       const auto same = std::find_if(kept_.begin(), kept_.end(), [&](const auto& kernel) {
-        return std::ranges::equal(kernel->spirv, dispatch.foreign->spirv) &&
+        return std::ranges::equal(kernel->foreign_spirv, dispatch.foreign->foreign_spirv) &&
                kernel->bindings.size() == dispatch.foreign->bindings.size() &&
                kernel->push_bytes == dispatch.foreign->push_bytes;
       });

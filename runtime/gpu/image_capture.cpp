@@ -6,16 +6,16 @@
 namespace vkc {
 namespace {
 
-enum class Kind : std::uint8_t { colour, srgb_colour, grey, srgb_grey, ycbcr };
+enum class TexelKind : std::uint8_t { colour, srgb_colour, grey, srgb_grey, ycbcr };
 
-Result<Kind> kind_of(VkFormat format, const ImageSampling& sampling) {
-  if (sampling.conversion != VK_NULL_HANDLE) return Kind::ycbcr;
+Result<TexelKind> kind_of(VkFormat format, const ImageSampling& sampling) {
+  if (sampling.conversion != VK_NULL_HANDLE) return TexelKind::ycbcr;
   switch (format) {
     case VK_FORMAT_R8_UNORM:
     case VK_FORMAT_R16_UNORM:
     case VK_FORMAT_R16_SFLOAT:
-    case VK_FORMAT_R32_SFLOAT: return Kind::grey;
-    case VK_FORMAT_R8_SRGB: return Kind::srgb_grey;
+    case VK_FORMAT_R32_SFLOAT: return TexelKind::grey;
+    case VK_FORMAT_R8_SRGB: return TexelKind::srgb_grey;
     case VK_FORMAT_R5G6B5_UNORM_PACK16:
     case VK_FORMAT_R8G8_UNORM:
     case VK_FORMAT_R8G8_SNORM:
@@ -32,11 +32,11 @@ Result<Kind> kind_of(VkFormat format, const ImageSampling& sampling) {
     case VK_FORMAT_R16G16B16A16_UNORM:
     case VK_FORMAT_R16G16B16A16_SFLOAT:
     case VK_FORMAT_R32G32_SFLOAT:
-    case VK_FORMAT_R32G32B32A32_SFLOAT: return Kind::colour;
+    case VK_FORMAT_R32G32B32A32_SFLOAT: return TexelKind::colour;
     case VK_FORMAT_R8G8B8_SRGB:
     case VK_FORMAT_R8G8B8A8_SRGB:
     case VK_FORMAT_B8G8R8A8_SRGB:
-    case VK_FORMAT_A8B8G8R8_SRGB_PACK32: return Kind::srgb_colour;
+    case VK_FORMAT_A8B8G8R8_SRGB_PACK32: return TexelKind::srgb_colour;
     case VK_FORMAT_G8B8G8R8_422_UNORM:
     case VK_FORMAT_B8G8R8G8_422_UNORM:
     case VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM:
@@ -44,7 +44,7 @@ Result<Kind> kind_of(VkFormat format, const ImageSampling& sampling) {
     case VK_FORMAT_G8_B8_R8_3PLANE_422_UNORM:
     case VK_FORMAT_G8_B8R8_2PLANE_422_UNORM:
     case VK_FORMAT_G8_B8_R8_3PLANE_444_UNORM:
-    case VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16: return Kind::ycbcr;
+    case VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16: return TexelKind::ycbcr;
     default:
       return unsupported(
           "expected an uncompressed UNORM, SRGB, float or YCbCr format, found VkFormat {}; blit the image to "
@@ -54,9 +54,9 @@ Result<Kind> kind_of(VkFormat format, const ImageSampling& sampling) {
 }
 
 /// As shaders/image/capture.comp numbers them. The sampler itself decodes an sRGB format.
-int curve_of(Kind kind, ImageSampling::Colours colours) {
+int curve_of(TexelKind kind, ImageSampling::Colours colours) {
   constexpr int none = 0, decode = 1, encode = 2;
-  const bool is_decoded = kind == Kind::srgb_colour || kind == Kind::srgb_grey;
+  const bool is_decoded = kind == TexelKind::srgb_colour || kind == TexelKind::srgb_grey;
   if (colours == ImageSampling::Colours::to_linear) return is_decoded ? none : decode;
   return is_decoded || colours == ImageSampling::Colours::to_srgb ? encode : none;
 }
@@ -68,11 +68,11 @@ VkFormatFeatureFlags features_of(const GpuContext& context, const VulkanImage& i
                                                 : properties.optimalTilingFeatures;
 }
 
-Status check_support(const GpuContext& context, const VulkanImage& image, Kind kind,
+Status check_support(const GpuContext& context, const VulkanImage& image, TexelKind kind,
                      const ImageSampling& sampling) {
   if ((sampling.conversion == VK_NULL_HANDLE) != (sampling.sampler == VK_NULL_HANDLE))
     return invalid("expected both ImageSampling::conversion and ::sampler or neither, found one");
-  if (kind == Kind::ycbcr && !context.adapter().features.sampler_ycbcr_conversion) {
+  if (kind == TexelKind::ycbcr && !context.adapter().features.sampler_ycbcr_conversion) {
     return unsupported(
         "a YCbCr image needs samplerYcbcrConversion; enable it and say so in VulkanDevice::enabled, or wrap "
         "a buffer of the image's planes");
@@ -82,7 +82,7 @@ Status check_support(const GpuContext& context, const VulkanImage& image, Kind k
       VK_FORMAT_FEATURE_MIDPOINT_CHROMA_SAMPLES_BIT | VK_FORMAT_FEATURE_COSITED_CHROMA_SAMPLES_BIT;
   const VkFormatFeatureFlags features = features_of(context, image);
   if ((features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT) != 0 &&
-      (kind != Kind::ycbcr || (features & any_siting) != 0))
+      (kind != TexelKind::ycbcr || (features & any_siting) != 0))
     return {};
   return unsupported("{} cannot sample VkFormat {} with this tiling; wrap a buffer of the image's pixels",
                      context.adapter().info.name, static_cast<int>(image.format));
@@ -116,7 +116,7 @@ Result<Owned<VkSamplerYcbcrConversion>> create_conversion(const GpuContext& cont
 
 Result<ImageCapture> ImageCapture::create(const GpuContext& context, const VulkanImage& image,
                                           const ImageSampling& sampling, const BufferRange& target) {
-  VKC_ASSIGN(const Kind kind, kind_of(image.format, sampling));
+  VKC_ASSIGN(const TexelKind kind, kind_of(image.format, sampling));
   VKC_TRY(check_support(context, image, kind, sampling));
   if (target.bytes > context.adapter().traits.max_buffer_bytes) {
     return unsupported("the image takes {} bytes, and this device binds at most {}; wrap a smaller mip level",
@@ -129,8 +129,8 @@ Result<ImageCapture> ImageCapture::create(const GpuContext& context, const Vulka
   self.push_ = {static_cast<int32_t>(image.width), static_cast<int32_t>(image.height), within_pixel};
   VkSamplerYcbcrConversionInfo ycbcr = {VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO, nullptr,
                                         sampling.conversion};
-  const auto* conversion = kind == Kind::ycbcr ? &ycbcr : nullptr;
-  if (kind == Kind::ycbcr && ycbcr.conversion == VK_NULL_HANDLE) {
+  const auto* conversion = kind == TexelKind::ycbcr ? &ycbcr : nullptr;
+  if (kind == TexelKind::ycbcr && ycbcr.conversion == VK_NULL_HANDLE) {
     VKC_ASSIGN(self.conversion_, create_conversion(context, image, sampling));
     ycbcr.conversion = *self.conversion_;
   }
@@ -139,7 +139,7 @@ Result<ImageCapture> ImageCapture::create(const GpuContext& context, const Vulka
   VKC_TRY(self.create_layouts(sampling.sampler != VK_NULL_HANDLE ? sampling.sampler : *self.sampler_));
   VKC_TRY(self.create_pipeline({.float_channels = sampling.float_channels,
                                 .curve = curve_of(kind, sampling.colours),
-                                .is_grey = kind == Kind::grey || kind == Kind::srgb_grey}));
+                                .is_grey = kind == TexelKind::grey || kind == TexelKind::srgb_grey}));
   VKC_TRY(self.create_descriptors(sampled_layout(image), target));
   return self;
 }
@@ -180,8 +180,9 @@ Status ImageCapture::create_layouts(VkSampler sampler) {
 
 Status ImageCapture::create_pipeline(const shaders::Capture::Constants& constants) {
   const Kernel& kernel = shaders::Capture::variants()[0];
-  VKC_ASSIGN(pipeline_, create_compute_pipeline(*vulkan_, specialize_spirv(kernel.spirv, constants.words()),
-                                                *layout_.pipeline, kernel.name));
+  VKC_ASSIGN(pipeline_,
+             create_compute_pipeline(*vulkan_, specialize_spirv(spirv_of(kernel), constants.words()),
+                                     *layout_.pipeline, kernel.name));
   return {};
 }
 

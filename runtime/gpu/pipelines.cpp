@@ -121,9 +121,8 @@ Result<Owned<VkPipeline>> Pipelines::create_pipeline(const Dispatch& dispatch, V
   VKC_ASSIGN(const DeviceCache::Use cache, cache_.use());
   const std::span<const std::uint32_t> frozen =
       dispatch.freezes_push_constants ? dispatch.push_constants : std::span<const std::uint32_t>();
-  const std::vector<std::uint32_t> spirv =
-      dispatch.foreign ? std::vector(kernel.spirv.begin(), kernel.spirv.end())
-                       : specialize_spirv(kernel.spirv, dispatch.specialization, frozen);
+  std::vector<std::uint32_t> spirv = spirv_of(kernel);
+  if (!dispatch.foreign) spirv = specialize_spirv(spirv, dispatch.specialization, frozen);
   return create_compute_pipeline(vulkan_, spirv, layout, kernel.name, cache.handle);
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace vkc {
 
@@ -24,10 +25,13 @@ struct Kernel {
   enum class Extra { none, fp16_arithmetic, subgroup_arithmetic };
 
   std::string_view name;
-  std::span<const std::uint32_t> spirv;
-  std::span<const KernelBinding> bindings;  ///< By binding number, in set 0.
+  std::span<const std::uint8_t> packed_spirv;  ///< Of vkc's own kernels.
+  std::span<const KernelBinding> bindings;     ///< By binding number, in set 0.
   std::uint32_t push_bytes;
   Extra extra = Extra::none;
+  std::span<const std::uint32_t> foreign_spirv = {};  ///< Of a caller's shader.
 };
+
+std::vector<std::uint32_t> spirv_of(const Kernel& kernel);
 
 }  // namespace vkc

@@ -12,7 +12,7 @@ constexpr size_t kept_hookups = 256;
 
 using WeakStorage = std::weak_ptr<const TensorStorage>;
 
-WeakStorage storage_of(const DeviceTensor& tensor) {
+WeakStorage weak_storage_of(const DeviceTensor& tensor) {
   return tensor ? DeviceTensorAccess::storage(tensor) : WeakStorage();
 }
 
@@ -112,7 +112,7 @@ Result<Runner::Hookup*> Runner::find_hookup() {
   VKC_TRY(check_output_shapes());
   const auto found = std::find_if(hookups_.begin(), hookups_.end(), [&](const auto& hookup) {
     for (size_t port = 0; port < hookup->storages.size(); ++port) {
-      if (!same(hookup->storages[port], storage_of(tensor_at(port)))) return false;
+      if (!same(hookup->storages[port], weak_storage_of(tensor_at(port)))) return false;
     }
     return true;
   });
@@ -150,7 +150,7 @@ Result<std::shared_ptr<Runner::Hookup>> Runner::create_hookup() const {
   auto hookup = std::make_shared<Hookup>();
   Ports ports = {.signature = &settings_.signature};
   for (size_t port = 0; port < settings_.inputs.size() + settings_.outputs.size(); ++port) {
-    hookup->storages.push_back(storage_of(tensor_at(port)));
+    hookup->storages.push_back(weak_storage_of(tensor_at(port)));
     const bool is_input = port < settings_.inputs.size();
     std::optional<BufferRange>& range = (is_input ? ports.inputs : ports.outputs).emplace_back();
     if (const auto storage = hookup->storages.back().lock())

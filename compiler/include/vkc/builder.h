@@ -9,6 +9,7 @@
 
 #include "vkc/model.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 class Index;
@@ -132,3 +133,4 @@ Result<Model> compile(const Builder& builder);
 Result<Model> keep_outputs(const Model& model, const std::vector<std::string>& names);
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 #include "vkc/device_tensor.h"
 #include "vkc/functions.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// A number that reaches the function as a scalar Value, so that it can change with no new plan: a seed, a
@@ -216,3 +217,4 @@ class Eager {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include "vkc/functions/image.h"
 #include "vkc/functions/reductions.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// Booleans: where `scores` are greater than `level`.
@@ -104,3 +105,4 @@ Value square_boxes(const Value& boxes, const Operand& scale = 1);
 ValueList call_on_batch(const Model& model, const Value& batch);
 
 }  // namespace vkc
+#pragma GCC visibility pop

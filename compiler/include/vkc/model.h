@@ -9,6 +9,7 @@
 #include "vkc/dim.h"
 #include "vkc/session.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 // vkc/stream.h
@@ -68,3 +69,4 @@ class Model {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include "vkc/model.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// Reads the pipelines and tuning results that save_cache() wrote; call it before making sessions. Gives
@@ -37,3 +38,4 @@ Result<TuneReport> tune(const Model& model, const Device& device, std::span<cons
                         const TuneOptions& options = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include "vkc/builder.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// A number for one scalar of the push constants. It is converted to the type that the shader declares.
@@ -69,3 +70,4 @@ class CustomShader {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 
 #include "vkc/model.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 struct OnnxOptions {
@@ -27,3 +28,4 @@ struct OnnxOptions {
 Result<Model> import_onnx(const std::filesystem::path& path, const OnnxOptions& options = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

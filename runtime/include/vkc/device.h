@@ -12,6 +12,7 @@
 
 #include "vkc/status.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 struct DeviceInfo {
@@ -67,3 +68,4 @@ class Device {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

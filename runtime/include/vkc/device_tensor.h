@@ -7,6 +7,7 @@
 #include "vkc/image.h"
 #include "vkc/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// A copy from the GPU that is under way. Any threads may use it at once.
@@ -71,3 +72,4 @@ class DeviceTensor {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 
 #include "vkc/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// A dimension: a number, or an expression in symbols that get their values when inputs are bound.
@@ -62,3 +63,4 @@ struct TensorInfo {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// An element type. On the GPU the 64-bit types are held in 32 bits; callers see the declared type.
@@ -32,3 +33,4 @@ constexpr DType dtype_of() {
 }
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// An image input takes any of the 8-bit formats. An image output is rgba8, r8, r32f or rgba16f.
@@ -62,3 +63,4 @@ struct MutableImageView {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
@@ -32,3 +33,4 @@ class Pace {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

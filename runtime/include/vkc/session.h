@@ -6,6 +6,7 @@
 #include "vkc/status.h"
 #include "vkc/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 class DeviceTensor;  // vkc/device_tensor.h
@@ -59,3 +60,4 @@ class Session {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

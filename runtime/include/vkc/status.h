@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// docs/failures.md says what an app can do about each.
@@ -69,3 +70,4 @@ class [[nodiscard]] Result {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

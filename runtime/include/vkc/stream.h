@@ -14,6 +14,7 @@
 #include "vkc/pace.h"
 #include "vkc/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 class DeviceTensor;
@@ -184,3 +185,4 @@ class Stream {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include "vkc/stream.h"
 #include "vkc/vulkan.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// Scheduler::advance, with semaphores and a fence. They are signalled even when there is no work.
@@ -16,3 +17,4 @@ Status advance(const Scheduler& scheduler, Pace pace, const VulkanSync& sync);
 Status record(const Scheduler& scheduler, Pace pace, VkCommandBuffer commands, std::int64_t frame);
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include "vkc/dtype.h"
 #include "vkc/status.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 using Shape = std::vector<std::int64_t>;
@@ -69,3 +70,4 @@ class Tensor {
 };
 
 }  // namespace vkc
+#pragma GCC visibility pop

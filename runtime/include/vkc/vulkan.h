@@ -8,6 +8,7 @@
 #include "vkc/device_tensor.h"
 #include "vkc/session.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// The optional features that vkc can use. Each stands for the Vulkan features named, with their extensions
@@ -126,3 +127,4 @@ Status submit(Session& session, const VulkanSync& sync);
 Status record(Session& session, VkCommandBuffer commands);
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 
 #include "vkc/functions/elementwise.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 Value relu(const Value& x);
@@ -31,3 +32,4 @@ Value hard_sigmoid(const Value& x, double alpha = 0.2, double beta = 0.5);
 Value hard_swish(const Value& x);
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include "vkc/builder.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 using Branch = std::function<std::vector<Value>()>;
@@ -30,3 +31,4 @@ using ScanBody =
 ValueList scan(const std::vector<Value>& carried, const std::vector<Value>& sequences, const ScanBody& body);
 
 }  // namespace vkc
+#pragma GCC visibility pop

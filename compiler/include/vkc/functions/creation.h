@@ -3,6 +3,7 @@
 
 #include "vkc/functions/elementwise.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 Value full(const Builder& builder, const Dims& dims, double value, DType dtype = f32);
@@ -26,3 +27,4 @@ Value random_uniform(const Value& seed, const Dims& dims);
 Value random_normal(const Value& seed, const Dims& dims);
 
 }  // namespace vkc
+#pragma GCC visibility pop

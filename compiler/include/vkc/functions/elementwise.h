@@ -3,6 +3,7 @@
 
 #include "vkc/builder.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// A value, or a number that takes the type of the other operand.
@@ -92,3 +93,4 @@ Value left_shift(const Operand& a, const Operand& b);
 Value right_shift(const Operand& a, const Operand& b);
 
 }  // namespace vkc
+#pragma GCC visibility pop

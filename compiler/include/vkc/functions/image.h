@@ -9,6 +9,7 @@
 #include "vkc/functions/elementwise.h"
 #include "vkc/image.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// What to do when the image and the tensor differ in proportions.
@@ -134,3 +135,4 @@ struct SmoothingOptions {
 Value smooth_over_time(const Value& current, const std::string& state, const SmoothingOptions& options = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// Python's `start:stop:step`. A bound that is `{}` or left out reaches the end: `Slice{2}` is `2:`, and
@@ -118,3 +119,4 @@ Value scatter(const Value& x, const Value& indices, const Value& updates,
               ScatterMode mode = ScatterMode::replace);
 
 }  // namespace vkc
+#pragma GCC visibility pop

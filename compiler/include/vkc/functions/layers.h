@@ -3,6 +3,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// How a kernel slides. Each list has an entry for every spatial axis, or is empty for the default.
@@ -58,3 +59,4 @@ Value max_unpool(const Value& values, const Value& indices, const Dims& dims);
 Value fold(const Value& columns, const Dims& sizes, const Dims& kernel, const WindowOptions& window = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 
 #include "vkc/functions/creation.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 using Axes = std::vector<std::int64_t>;
@@ -56,3 +57,4 @@ Value pad(const Value& x, const Dims& before, const Dims& after, const Operand& 
 Value center_crop_pad(const Value& x, const Axes& axes, const Dims& sizes);
 
 }  // namespace vkc
+#pragma GCC visibility pop

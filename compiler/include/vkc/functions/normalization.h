@@ -3,6 +3,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// The mean and the deviation keep their axes, with size 1.
@@ -41,3 +42,4 @@ struct LocalResponseOptions {
 Value local_response_norm(const Value& x, std::int64_t size, const LocalResponseOptions& options = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

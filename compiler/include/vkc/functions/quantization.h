@@ -3,6 +3,7 @@
 
 #include "vkc/functions/layers.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// Each has one element, or runs along an axis.
@@ -46,3 +47,4 @@ Value quantized_conv(const Quantized& x, const Quantized& weights, const Scaling
 Value quantized_matmul(const Quantized& a, const Quantized& b, const Scaling& result);
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// These reduce just the axes listed, which stay with size 1 if `keep_axes` is set.
@@ -47,3 +48,4 @@ Value einsum(std::string_view equation, const std::vector<Value>& operands);
 Value det(const Value& x);
 
 }  // namespace vkc
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 enum class Interpolation { nearest, linear, cubic };
@@ -69,3 +70,4 @@ Value roi_align(const Value& x, const Value& boxes, const Value& images, std::in
                 std::int64_t width, const RoiAlignOptions& options = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

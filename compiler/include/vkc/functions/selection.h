@@ -4,6 +4,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// A size that the data decides: `count`, an integer scalar from 0 to `capacity`. A run in which it is not
@@ -39,3 +40,4 @@ struct SuppressionOptions {
 Value non_max_suppression(const Value& boxes, const Value& scores, const SuppressionOptions& options = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

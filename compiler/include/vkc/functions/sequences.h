@@ -3,6 +3,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 /// [batch, time, heads * size] to [batch, heads, time, size], and back.
@@ -127,3 +128,4 @@ RecurrentResult gru(const Value& x, const RecurrentWeights& weights, const Recur
 RecurrentResult lstm(const Value& x, const RecurrentWeights& weights, const RecurrentOptions& options = {});
 
 }  // namespace vkc
+#pragma GCC visibility pop

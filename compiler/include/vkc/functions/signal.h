@@ -3,6 +3,7 @@
 
 #include "vkc/functions/layout.h"
 
+#pragma GCC visibility push(default)
 namespace vkc {
 
 struct DftOptions {
@@ -31,3 +32,4 @@ Value mel_weights(const Builder& builder, const Dim& bands, const Dim& dft_lengt
                   const Operand& low, const Operand& high, DType dtype = f32);
 
 }  // namespace vkc
+#pragma GCC visibility pop
