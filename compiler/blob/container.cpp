@@ -8,6 +8,7 @@
 
 #include "blob/blob.h"
 #include "core/errors.h"
+#include "core/file_kinds.h"
 
 namespace vkc {
 namespace {
@@ -36,9 +37,13 @@ std::uint64_t checksum(const Header& header, std::span<const std::byte> file) {
   return XXH3_64bits_withSeed(file.data() + sizeof(Header), file.size() - sizeof(Header), header.graph_size);
 }
 
-/// An ONNX file has no magic number, but writers put its small `ir_version` (field 1) first.
-bool looks_like_onnx(std::span<const std::byte> bytes) {
-  return bytes.size() > 2 && bytes[0] == std::byte{0x08} && bytes[1] < std::byte{0x40};
+Status not_a_blob(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return invalid("expected a vkc blob, but it is empty; make one with `vkc compile`");
+  if (const std::optional<FileKind> kind = recognise_file(bytes))
+    return invalid("expected a vkc blob, found {}; {}", kind->name, kind->way_to_model);
+  if (looks_like_onnx(bytes))
+    return invalid("expected a vkc blob, found what looks like an ONNX model; run `vkc compile` on it first");
+  return invalid("expected a vkc blob, found other data; make one with `vkc compile`");
 }
 
 Status truncated(size_t found, std::uint64_t expected) {
@@ -68,11 +73,7 @@ std::vector<std::byte> pack_blob(const BlobSections& sections) {
 }
 
 Result<BlobSections> unpack_blob(std::span<const std::byte> bytes) {
-  if (bytes.empty()) return invalid("expected a vkc blob, but it is empty; make one with `vkc compile`");
-  if (looks_like_onnx(bytes)) {
-    return invalid("expected a vkc blob, found what looks like an ONNX model; run `vkc compile` on it first");
-  }
-  if (!is_blob(bytes)) return invalid("expected a vkc blob, found other data; make one with `vkc compile`");
+  if (!is_blob(bytes)) return not_a_blob(bytes);
   if (bytes.size() < sizeof(Header)) return truncated(bytes.size(), sizeof(Header));
 
   Header header;

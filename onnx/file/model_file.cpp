@@ -1,6 +1,8 @@
 #include "file/model_file.h"
 
+#include "blob/blob.h"
 #include "core/errors.h"
+#include "core/file_kinds.h"
 #include "core/text.h"
 #include "file/tensor_reader.h"
 
@@ -152,9 +154,9 @@ Status why_unreadable(std::span<const std::byte> bytes) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (text.empty())
     return invalid("expected an ONNX model, found an empty file; export or download it again");
-  if (text.starts_with("version https://git-lfs")) {
-    return invalid("expected an ONNX model, found a Git LFS pointer; fetch the model with `git lfs pull`");
-  }
+  if (const std::optional<FileKind> kind = recognise_file(bytes))
+    return invalid("expected an ONNX model, found {}; {}", kind->name, kind->way_to_model);
+  if (is_blob(bytes)) return invalid("expected an ONNX model, found a vkc blob; open it with Model::load");
   if (text.size() > INT32_MAX)
     return invalid("it is past protobuf's 2 GiB limit; save it with external data");
   // Every exporter writes the IR version first, whose tag is this byte.

@@ -62,7 +62,8 @@ TEST_CASE("weights are used in place, or copied if the blob is not aligned") {
 TEST_CASE("each kind of wrong file has its own message") {
   const auto text = [](std::string_view bytes) { return std::as_bytes(std::span(bytes)); };
   check_refused(read_blob({}), "empty");
-  check_refused(read_blob(text("<!DOCTYPE html>")), "found other data");
+  check_refused(read_blob(text("<!DOCTYPE html>")), "found an HTML page");
+  check_refused(read_blob(text("Entry not found")), "found other data");
   check_refused(read_blob(text("\x08\x07\x12\x07pytorch")), "ONNX model; run `vkc compile`");
   CHECK(!is_blob({}));
   CHECK(!is_blob(text("\x08\x07\x12\x07pytorch")));

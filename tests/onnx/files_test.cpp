@@ -38,7 +38,8 @@ TEST_CASE("a file that is not a whole model is told apart by what it is") {
     return import_onnx(folder.write("m.onnx", bytes)).status().message();
   };
   CHECK(refusal("").c_str() == Contains("m.onnx: expected an ONNX model, found an empty file"));
-  CHECK(refusal("<!DOCTYPE html>").c_str() == Contains("found a file that starts with \"<!DOCTYPE ht\""));
+  CHECK(refusal("<!DOCTYPE html>").c_str() == Contains("found an HTML page"));
+  CHECK(refusal("Entry not found").c_str() == Contains("found a file that starts with \"Entry not fo\""));
   CHECK(refusal("version https://git-lfs.github.com/spec/v1\n").c_str() == Contains("git lfs pull"));
   for (size_t size = 1; size < model.size(); ++size)
     CHECK(refusal(model.substr(0, size)).c_str() == Contains("truncated"));

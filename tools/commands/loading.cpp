@@ -7,6 +7,7 @@
 #include "blob/blob.h"
 #include "core/elements.h"
 #include "core/errors.h"
+#include "core/file_kinds.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "formats/npy.h"
@@ -45,15 +46,20 @@ Assignment split_assignment(const std::string& argument, std::span<const TensorI
   return best;
 }
 
-Result<Tensor> decode_tensor(const fs::path& path, std::string_view bytes) {
-  if (is_npy(bytes) || path.extension() == ".npy") return decode_npy(bytes).with_context(display(path));
+Result<Tensor> decode_tensor(const std::string& path, std::string_view bytes) {
+  if (is_npy(bytes) || has_extension(path, ".npy")) return decode_npy(bytes).with_context(display(path));
+  const std::optional<FileKind> kind = recognise_file(std::as_bytes(std::span(bytes)));
   // An ONNX tensor has no magic number, so only its name says that a failure to read it as one matters.
   Result<Tensor> tensor = read_onnx_tensor(path);
-  if (tensor || path.extension() == ".pb") return tensor;
+  if (tensor || (has_extension(path, ".pb") && !kind)) return tensor;
   return invalid(
-      "{}: expected a .npy array, an ONNX .pb tensor or, for --input, a PNG, JPEG, BMP or GIF image, "
-      "found {}",
-      display(path), bytes.empty() ? "an empty file; write it again" : "something else; convert it");
+      "{}: expected a .npy array, an ONNX .pb tensor or, for an input, a PNG, JPEG, BMP or GIF image, "
+      "found {}; {}",
+      display(path),
+      kind            ? kind->name
+      : bytes.empty() ? "an empty file"
+                      : "something else",
+      bytes.empty() ? "write it again" : "convert it, or fetch it again");
 }
 
 Result<Input> read_input(const std::string& path, const Model& model, size_t index) {
@@ -90,8 +96,8 @@ Result<std::map<std::string, Tensor>> read_constants(const std::vector<std::stri
 }
 
 /// A damaged blob is still known by its name, so that the error speaks of the right format.
-bool names_blob(const fs::path& path) {
-  if (path.extension() == ".vkc") return true;
+bool names_blob(const std::string& path) {
+  if (has_extension(path, ".vkc")) return true;
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
   alignas(16) std::array<char, 256> start = {};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
@@ -267,7 +273,7 @@ Result<Inputs> read_inputs(const Model& model, const std::vector<std::string>& a
       continue;
     }
     VKC_ASSIGN(const size_t index, find_named(model.inputs(), *name, "input"));
-    if (inputs[index]) return invalid("--input names {} twice; keep one", in_quotes(*name));
+    if (inputs[index]) return invalid("the files name input {} twice; keep one", in_quotes(*name));
     VKC_ASSIGN(inputs[index], read_input(path, model, index));
   }
   for (const std::string& setting : settings)

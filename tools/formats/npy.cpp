@@ -6,6 +6,7 @@
 
 #include "core/elements.h"
 #include "core/errors.h"
+#include "core/file_kinds.h"
 #include "core/text.h"
 #include "formats/text_file.h"
 #include "ir/graph.h"
@@ -29,6 +30,15 @@ struct Header {
 std::string type_code(DType dtype) {
   const char kind = is_float(dtype) ? 'f' : is_signed_integer(dtype) ? 'i' : dtype == boolean ? 'b' : 'u';
   return fmt::format("{}{}", kind, size_of(dtype));
+}
+
+/// The format allows any spelling that numpy.dtype takes.
+std::optional<DType> parse_type(std::string_view text) {
+  if (text.find_first_of("<>|=") == 0) text.remove_prefix(1);
+  for (size_t i = 0; i < dtype_names.size(); ++i) {
+    if (text == type_code(static_cast<DType>(i))) return static_cast<DType>(i);
+  }
+  return text == "?" ? boolean : text == "f" ? f32 : text == "d" ? f64 : dtype_named(text);
 }
 
 Status damaged_header() {
@@ -62,10 +72,8 @@ Result<Header> parse_header(std::string_view text) {
   if (descr.size() < 3 || !(order.starts_with("True") || order.starts_with("False"))) return damaged_header();
   VKC_ASSIGN(Shape shape, parse_tuple(after_key(text, "shape")));
   const std::string_view type = descr.substr(1, descr.find(descr[0], 1) - 1);
-  for (size_t i = 0; i < dtype_names.size() && !type.empty(); ++i) {
-    const auto dtype = static_cast<DType>(i);
-    if (type.substr(1) == type_code(dtype)) return Header{dtype, type[0] == '>', order[0] == 'T', shape};
-  }
+  if (const std::optional<DType> dtype = parse_type(type))
+    return Header{*dtype, type[0] == '>', order[0] == 'T', shape};
   return unsupported("expected integers, floats or booleans, found NumPy type {}; convert it with astype",
                      descr[0] == '[' ? "record" : in_quotes(type.substr(0, 16)));
 }
@@ -89,6 +97,10 @@ Result<Tensor> from_fortran_order(const Tensor& tensor) {
 bool is_npy(std::string_view bytes) { return bytes.starts_with(magic); }
 
 Result<Tensor> decode_npy(std::string_view bytes) {
+  if (!is_npy(bytes)) {
+    if (const std::optional<FileKind> kind = recognise_file(std::as_bytes(std::span(bytes))))
+      return invalid("expected a .npy array, found {}; write one array with numpy.save", kind->name);
+  }
   if (!is_npy(bytes) || bytes.size() < 12) return damaged_header();
   const int version = static_cast<unsigned char>(bytes[6]);
   if (version < 1 || version > 3) return unsupported("expected .npy version 1, 2 or 3, found {}", version);
@@ -99,7 +111,8 @@ Result<Tensor> decode_npy(std::string_view bytes) {
   VKC_ASSIGN(const Header header, parse_header(bytes.substr(start, length)));
 
   const std::span<const std::byte> data = std::as_bytes(std::span(bytes.substr(start + length)));
-  const size_t needed = element_count(header.shape) * size_of(header.dtype);
+  const std::uint64_t needed =
+      static_cast<std::uint64_t>(element_count(header.shape)) * size_of(header.dtype);
   if (data.size() != needed) {
     return invalid("expected {} bytes of data for {} {}, found {}; the file is {}, so write it again", needed,
                    name_of(header.dtype), to_string(header.shape), data.size(),
@@ -107,6 +120,10 @@ Result<Tensor> decode_npy(std::string_view bytes) {
   }
   VKC_ASSIGN(Tensor tensor, Tensor::from_bytes(header.dtype, header.shape, data));
   if (header.big_endian) swap_byte_order(tensor);
+  if (header.dtype == boolean) {
+    // NumPy takes any byte but 0 as true.
+    for (std::byte& byte : tensor.mutable_bytes()) byte = std::min(byte, std::byte{1});
+  }
   return header.fortran_order ? from_fortran_order(tensor) : tensor;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/text_file.h"
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -81,6 +83,12 @@ Result<std::string> decode_text(std::string_view bytes) {
 Result<std::string> read_text_file(const std::filesystem::path& path) {
   VKC_ASSIGN(const FileBytes file, read_file(path));
   return decode_text(as_text(file.bytes)).with_context(display(path));
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return path.size() >= extension.size() &&
+         std::ranges::equal(path.substr(path.size() - extension.size()), extension, {}, lower);
 }
 
 std::string_view trimmed(std::string_view text) {

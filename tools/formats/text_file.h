@@ -20,6 +20,9 @@ inline std::string_view as_text(std::span<const std::byte> bytes) {
 Result<std::string> decode_text(std::string_view bytes);
 Result<std::string> read_text_file(const std::filesystem::path& path);
 
+/// Whatever the case of its letters. `extension` is in lower case, with its dot.
+bool has_extension(std::string_view path, std::string_view extension);
+
 std::string_view trimmed(std::string_view text);
 /// The trimmed parts between any of `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

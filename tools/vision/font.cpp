@@ -32,6 +32,23 @@ Result<FileBytes> read_font() {
                  "found no font; install fonts-dejavu-core, or set VKC_FONT to a .ttf file");
 }
 
+/// stb_truetype trusts its file. This turns away one that was cut short, by the directory of its tables.
+bool holds_its_tables(std::span<const std::byte> file, size_t directory) {
+  constexpr size_t header = 12, entry_size = 16;
+  const auto number = [&](size_t at, size_t width) {
+    std::uint64_t value = 0;
+    for (const std::byte byte : file.subspan(at, width)) value = value << 8 | std::to_integer<unsigned>(byte);
+    return value;
+  };
+  if (directory + header > file.size()) return false;
+  for (size_t i = 0; i < number(directory + 4, 2); ++i) {
+    const size_t entry = directory + header + i * entry_size;
+    if (entry + entry_size > file.size() || number(entry + 8, 4) + number(entry + 12, 4) > file.size())
+      return false;
+  }
+  return true;
+}
+
 std::vector<int> code_points(std::string_view utf8) {
   std::vector<int> points;
   int missing = 0;
@@ -60,11 +77,11 @@ Result<Font> Font::find() {
   const auto face = std::make_shared<Face>();
   VKC_ASSIGN(face->file, read_font());
   const auto* bytes = reinterpret_cast<const unsigned char*>(face->file.bytes.data());
-  // stb_truetype trusts its file; this only turns away what is no font at all.
   constexpr size_t least_bytes = 1024;
   const int offset = face->file.bytes.size() < least_bytes ? -1 : stbtt_GetFontOffsetForIndex(bytes, 0);
-  if (offset < 0 || stbtt_InitFont(&face->info, bytes, offset) == 0)
-    return invalid("expected a TrueType font, found something else; set VKC_FONT to a .ttf file");
+  if (offset < 0 || !holds_its_tables(face->file.bytes, offset) ||
+      stbtt_InitFont(&face->info, bytes, offset) == 0)
+    return invalid("expected a whole TrueType font, found something else; set VKC_FONT to a .ttf file");
   Font font;
   font.face_ = face;
   return font;
