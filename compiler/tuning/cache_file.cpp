@@ -21,9 +21,13 @@ constexpr std::string_view cache_magic = "vkccache";
 
 Word checksum(const GpuContext& context, std::span<const std::byte> body) {
   const DeviceInfo& info = context.adapter().info;
-  const std::string owner = fmt::format("vkc {} cache, {} variants, {}, {}, {}", VKC_VERSION,
-                                        tuning_variants(context.adapter().traits).size(), info.name,
-                                        info.driver, info.vulkan_version);
+  const VkPhysicalDeviceProperties& device = context.adapter().properties;
+  // Vulkan ties a driver's data to the UUID, and not every driver looks at it or changes its name with it.
+  std::string owner =
+      fmt::format("vkc {} cache, {} variants, {}, {}, {}, {} {} {} {}, ", VKC_VERSION,
+                  tuning_variants(context.adapter().traits).size(), info.name, info.driver,
+                  info.vulkan_version, device.vendorID, device.deviceID, device.driverVersion, sizeof(void*));
+  owner.append(std::begin(device.pipelineCacheUUID), std::end(device.pipelineCacheUUID));
   return XXH3_64bits_withSeed(body.data(), body.size(), XXH3_64bits(owner.data(), owner.size()));
 }
 
@@ -55,7 +59,10 @@ Result<bool> load_cache(const Device& device, const std::filesystem::path& path)
     LayerChoices choices;
     for (std::size_t i = 1; i <= count; ++i) choices[word_at(bytes, 2 * i)] = word_at(bytes, 2 * i + 1);
     DeviceCache& cache = context.pipelines().cache();
-    VKC_TRY(cache.add_pipeline_data(bytes.subspan((count + 1) * 2 * sizeof(Word))));
+    // Some drivers answer data that they dislike with an error.
+    const Status added = cache.add_pipeline_data(bytes.subspan((count + 1) * 2 * sizeof(Word)));
+    if (added.code() == StatusCode::out_of_memory) return added;
+    if (!added) return false;
     cache.add_choices(choices);
     return true;
   });

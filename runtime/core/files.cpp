@@ -6,6 +6,12 @@
 #include <utility>
 #include <vector>
 
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
 #include "core/errors.h"
 #include "core/pending_file.h"
 #include "core/text.h"
@@ -21,11 +27,34 @@ struct CloseFile {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-std::error_code write_stream(const fs::path& path, const char* mode, std::span<const std::byte> bytes) {
-  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), mode));
+/// `mode` is ASCII. On Windows a narrow path cannot hold every letter.
+std::unique_ptr<std::FILE, CloseFile> open_file(const fs::path& path, std::string_view mode) {
+  const fs::path::string_type native_mode(mode.begin(), mode.end());
+#ifdef _WIN32
+  return std::unique_ptr<std::FILE, CloseFile>(_wfopen(path.c_str(), native_mode.c_str()));
+#else
+  return std::unique_ptr<std::FILE, CloseFile>(std::fopen(path.c_str(), native_mode.c_str()));
+#endif
+}
+
+std::error_code write_stream(const fs::path& path, std::string_view mode, std::span<const std::byte> bytes) {
+  auto file = open_file(path, mode);
   if (!file) return last_error();
   if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1) return last_error();
   return std::fclose(file.release()) == 0 ? std::error_code() : last_error();
+}
+
+/// Without this a rename can reach the disk before the data, and a power cut then leaves an empty file.
+std::error_code flush_to_disk(const fs::path& path) {
+  const auto file = open_file(path, "r+b");
+  if (!file) return last_error();
+#ifdef _WIN32
+  const int result = _commit(_fileno(file.get()));
+#else
+  const int result = fsync(fileno(file.get()));
+#endif
+  // Some file systems have nothing to flush to.
+  return result == 0 || errno == EINVAL || errno == ENOTSUP ? std::error_code() : last_error();
 }
 
 Status check_written(const fs::path& path, std::error_code error) {
@@ -62,8 +91,12 @@ PendingFile::~PendingFile() {
 }
 
 Status PendingFile::commit() {
+  if (partial_.empty()) return {};
+  VKC_TRY(check_written(named_, flush_to_disk(partial_)));
   std::error_code error;
-  if (!partial_.empty()) fs::rename(partial_, resolved_, error);
+  if (const fs::file_status replaced = fs::status(resolved_, error); fs::exists(replaced))
+    fs::permissions(partial_, replaced.permissions(), error);
+  fs::rename(partial_, resolved_, error);
   if (!error) partial_.clear();
   return check_written(named_, error);
 }
@@ -80,7 +113,7 @@ Result<FileBytes> read_file(const fs::path& path) {
     if (!fs::is_regular_file(status)) return unreadable("expected a regular file, found a pipe or device");
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) return unreadable(error.message());
-    const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
+    const auto file = open_file(path, "rb");
     if (!file) return unreadable(last_error().message());
     auto bytes = std::make_shared<std::vector<std::byte>>(size);
     if (size > 0 && std::fread(bytes->data(), size, 1, file.get()) != 1) return unreadable("it ended early");
@@ -94,6 +127,9 @@ Status write_file(const fs::path& path, std::span<const std::byte> bytes) {
   return file.commit();
 }
 
-std::string display(const fs::path& path) { return printable(path.string()); }
+std::string display(const fs::path& path) {
+  const std::u8string text = path.u8string();
+  return printable({reinterpret_cast<const char*>(text.data()), text.size()});
+}
 
 }  // namespace vkc

@@ -1,14 +1,28 @@
 #include "commands/backend.h"
 
+#include "blob/blob.h"
 #include "commands/paced.h"
 #include "core/errors.h"
+#include "core/file_kinds.h"
 #include "core/files.h"
+#include "formats/text_file.h"
 #include "gpu/context.h"
 #include "session/engine.h"
 #include "tuning/cache_file.h"
 #include "vkc/tune.h"
 
 namespace vkc::cli {
+namespace {
+
+/// Damage can leave any bytes in a cache, so only a format that vkc knows counts, or text under another name.
+bool is_another_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
+  if (starts_like_cache(bytes)) return false;
+  if (is_blob(bytes) || looks_like_onnx(bytes) || recognise_file(bytes)) return true;
+  return path.filename().string().find("cache") == std::string::npos &&
+         as_text(bytes).find('\0') == std::string::npos;
+}
+
+}  // namespace
 
 void add_device(Command& command, BackendOptions& options) {
   command.add("--device", "N", "A number from `vkc devices`; default: the most capable",
@@ -67,7 +81,8 @@ Status Backend::open(Device device) {
   device_ = std::move(device);
   if (options_.cache.empty()) return {};
   // The file is about to be replaced, and a slip of the hand may have named the model.
-  if (const Result<FileBytes> file = read_file(options_.cache); file && !starts_like_cache(file->bytes))
+  if (const Result<FileBytes> file = read_file(options_.cache);
+      file && is_another_file(options_.cache, file->bytes))
     return invalid("{}: expected a device cache, found another file; delete it or name a new one",
                    display(options_.cache));
   return load_cache(*device_, options_.cache).status();
