@@ -6,6 +6,7 @@
 #include "commands/commands.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "formats/text_file.h"
 
 namespace vkc::cli {
 namespace {
@@ -39,16 +40,17 @@ void check_company(const CLI::App& command, const Option& option) {
   }
 }
 
-/// The arguments in reverse, as CLI11 takes them. A MODEL that ends the files of an --input moves before it.
+/// The arguments in reverse, as CLI11 takes them. A MODEL that ends a flag's files moves before it.
 std::vector<std::string> arguments_of(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   const auto ends_files = [](const std::string& text) {
-    return text.starts_with('-') || text.ends_with(".onnx") || text.ends_with(".vkc");
+    return text.starts_with('-') || has_extension(text, ".onnx") || has_extension(text, ".vkc");
   };
   for (auto flag = arguments.begin(); flag != arguments.end(); ++flag) {
-    if (*flag != "--input" && !flag->starts_with("--input=")) continue;
+    const std::string name = flag->substr(0, flag->find('='));
+    if (name != "--input" && name != "--self-test") continue;
     const auto end = std::find_if(flag + 1, arguments.end(), ends_files);
-    const bool is_its_only_file = *flag == "--input" && end == flag + 1;
+    const bool is_its_only_file = *flag == name && end == flag + 1;
     if (end != arguments.end() && !end->starts_with('-') && !is_its_only_file)
       std::rotate(flag, end, end + 1);
   }
@@ -77,6 +79,7 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
       compile_command(),
       run_command(backend_options),
       test_command(backend_options),
+      self_test_command(backend_options),
       bench_command(backend_options),
       inspect_command(backend_options),
       check_command(backend_options),

@@ -1,7 +1,8 @@
 #include "blob/blob.h"
 #include "blob/container.h"
 #include "blob/dim_kinds.h"
-#include "core/elements.h"
+#include "blob/self_test_tables.h"
+#include "blob/stored_values.h"
 #include "core/errors.h"
 #include "core/text.h"
 
@@ -23,27 +24,19 @@ struct DimCost {
   bool is_bearable() const { return size <= 1 << 20 && depth <= 256; }
 };
 
-template <class T>
-std::vector<T> copied(const flatbuffers::Vector<T>& stored) {
-  // By bytes, as the verifier checks the alignment of a list's length but not of its elements.
-  std::vector<T> items(stored.size());
-  std::copy_n(stored.Data(), items.size() * sizeof(T), reinterpret_cast<std::uint8_t*>(items.data()));
-  return items;
-}
-
-Result<DType> read_dtype(const flatbuffers::String& name) {
-  if (const std::optional<DType> dtype = dtype_named(name.string_view())) return *dtype;
-  return unsupported("element type {} is unknown to this version of vkc", in_quotes(name.string_view()));
-}
-
 class Reader {
  public:
   Reader(std::span<const std::byte> weights, std::shared_ptr<const void> owner)
       : weights_(weights), owner_(std::move(owner)) {}
 
-  Result<Graph> read(const schema::Graph& stored) {
+  Result<Graph> read(const schema::Graph& stored, std::shared_ptr<const SelfTest>* self_test) {
     for (const schema::Dim* dim : *stored.dims()) VKC_TRY(add_dim(*dim));
-    return read_graph(stored, /*is_body=*/false);
+    VKC_ASSIGN(Graph graph, read_graph(stored, /*is_body=*/false));
+    if (stored.self_test() == nullptr) return graph;
+    VKC_ASSIGN(SelfTest test,
+               read_self_test(*stored.self_test(), graph.signature()).with_context("its self-test"));
+    if (self_test != nullptr) *self_test = std::make_shared<SelfTest>(std::move(test));
+    return graph;
   }
 
  private:
@@ -158,7 +151,8 @@ class Reader {
   Graph graph_;
 };
 
-Result<Graph> read_aligned(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
+Result<Graph> read_aligned(std::span<const std::byte> bytes, std::shared_ptr<const void> owner,
+                           std::shared_ptr<const SelfTest>* self_test) {
   VKC_ASSIGN(const BlobSections sections, unpack_blob(bytes));
   const auto* start = reinterpret_cast<const std::uint8_t*>(sections.graph.data());
   const size_t size = std::min<size_t>(sections.graph.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
@@ -166,9 +160,10 @@ Result<Graph> read_aligned(std::span<const std::byte> bytes, std::shared_ptr<con
   constexpr uint32_t most_depth = 160;
   // No table is shared, and each takes several bytes.
   flatbuffers::Verifier verifier(start, size, most_depth, /*_max_tables=*/size / 4);
-  Result<Graph> graph = schema::VerifyGraphBuffer(verifier)
-                            ? Reader(sections.weights, std::move(owner)).read(*schema::GetGraph(start))
-                            : invalid("its structure is broken");
+  Result<Graph> graph =
+      schema::VerifyGraphBuffer(verifier)
+          ? Reader(sections.weights, std::move(owner)).read(*schema::GetGraph(start), self_test)
+          : invalid("its structure is broken");
   if (graph) return graph;
   return failure(graph.status().code(),
                  "the blob holds no valid graph: {}; compile the model again with this vkc",
@@ -177,12 +172,13 @@ Result<Graph> read_aligned(std::span<const std::byte> bytes, std::shared_ptr<con
 
 }  // namespace
 
-Result<Graph> read_blob(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
+Result<Graph> read_blob(std::span<const std::byte> bytes, std::shared_ptr<const void> owner,
+                        std::shared_ptr<const SelfTest>* self_test) {
   return without_exceptions([&] {
     if (reinterpret_cast<std::uintptr_t>(bytes.data()) % 16 == 0)
-      return read_aligned(bytes, std::move(owner));
+      return read_aligned(bytes, std::move(owner), self_test);
     const auto copy = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());
-    return read_aligned(*copy, copy);
+    return read_aligned(*copy, copy, self_test);
   });
 }
 

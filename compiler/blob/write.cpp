@@ -3,6 +3,7 @@
 #include "blob/blob.h"
 #include "blob/container.h"
 #include "blob/dim_kinds.h"
+#include "blob/self_test_tables.h"
 #include "core/errors.h"
 
 namespace vkc {
@@ -13,8 +14,8 @@ using Tables = std::vector<flatbuffers::Offset<Table>>;
 
 class Writer {
  public:
-  std::vector<std::byte> write(const Graph& graph) {
-    out_.Finish(write_graph(graph));
+  std::vector<std::byte> write(const Graph& graph, const SelfTest* self_test) {
+    out_.Finish(write_graph(graph, self_test != nullptr ? write_self_test(out_, *self_test) : 0));
     return pack_blob({std::as_bytes(std::span(out_.GetBufferPointer(), out_.GetSize())), weights_});
   }
 
@@ -30,7 +31,8 @@ class Writer {
     void number(ValueId id) { numbers[id] = next_number++; }
   };
 
-  flatbuffers::Offset<schema::Graph> write_graph(const Graph& graph) {
+  flatbuffers::Offset<schema::Graph> write_graph(const Graph& graph,
+                                                 flatbuffers::Offset<schema::SelfTest> self_test = 0) {
     Scope outer = std::exchange(scope_, {&graph, ValueIds(graph.value_count())});
     Tables<schema::Input> inputs;
     Tables<schema::Constant> constants;
@@ -49,7 +51,7 @@ class Writer {
     }
     scope_ = std::move(outer);
     const Tables<schema::Dim> dims = scope_.graph == nullptr ? dims_ : Tables<schema::Dim>();
-    return schema::CreateGraphDirect(out_, &dims, &inputs, &constants, &nodes, &outputs);
+    return schema::CreateGraphDirect(out_, &dims, &inputs, &constants, &nodes, &outputs, self_test);
   }
 
   Text text(std::string_view value) { return out_.CreateSharedString(value.data(), value.size()); }
@@ -144,8 +146,9 @@ class Writer {
 
 }  // namespace
 
-Result<std::vector<std::byte>> write_blob(const Graph& graph) {
-  return without_exceptions([&]() -> Result<std::vector<std::byte>> { return Writer().write(graph); });
+Result<std::vector<std::byte>> write_blob(const Graph& graph, const SelfTest* self_test) {
+  return without_exceptions(
+      [&]() -> Result<std::vector<std::byte>> { return Writer().write(graph, self_test); });
 }
 
 }  // namespace vkc

@@ -30,7 +30,7 @@ class CpuEngine final : public Engine {
   Graph specialized_;
 };
 
-Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts);
+Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts, const AfterNode& after);
 
 bool holds(const Tensor& condition) { return to_ints(condition)[0] != 0; }
 
@@ -40,7 +40,7 @@ Status check_shape(const Tensor& found, const Dims& expected) {
 }
 
 Result<Tensors> run_loop(const op::Loop& loop, const Graph& body, Tensors arguments,
-                         const SymbolValues& counts) {
+                         const SymbolValues& counts, const AfterNode& after) {
   Tensors stacks;
   for (const NamedValue& row : std::span(body.outputs()).subspan(loop.states)) {
     Dims dims = substitute(body.type(row.id).dims, counts);
@@ -50,7 +50,7 @@ Result<Tensors> run_loop(const op::Loop& loop, const Graph& body, Tensors argume
   }
   for (int64_t iteration = 0; holds(arguments[op::Loop::condition]); ++iteration) {
     if (iteration >= loop.limit.value()) return invalid("{}", op::past_loop_limit(iteration));
-    VKC_ASSIGN(Tensors results, run_graph(body, arguments, counts));
+    VKC_ASSIGN(Tensors results, run_graph(body, arguments, counts, after));
     for (int64_t i = 0; i < loop.states; ++i) {
       VKC_TRY(check_shape(results[i], to_dims(arguments[i].shape())));
       arguments[i] = std::move(results[i]);
@@ -67,7 +67,8 @@ Result<Tensors> run_loop(const op::Loop& loop, const Graph& body, Tensors argume
   return arguments;
 }
 
-Result<Tensors> run_node(const Node& node, const Tensors& operands, SymbolValues& counts) {
+Result<Tensors> run_node(const Node& node, const Tensors& operands, SymbolValues& counts,
+                         const AfterNode& after) {
   if (const std::optional<std::string> symbol = defined_symbol(node)) {
     const int64_t count = to_ints(operands[0])[0];
     const int64_t capacity = substitute(node.op.as<op::Size>()->capacity, counts).value();
@@ -78,9 +79,9 @@ Result<Tensors> run_node(const Node& node, const Tensors& operands, SymbolValues
   VKC_ASSIGN(const Primitive op, substitute(node.op, counts));
   if (!counts.empty() && !is_static(dims_in(op)))
     return invalid("for this data one of its sizes divides by zero");
-  if (const auto* loop = op.as<op::Loop>()) return run_loop(*loop, *node.bodies[0], operands, counts);
+  if (const auto* loop = op.as<op::Loop>()) return run_loop(*loop, *node.bodies[0], operands, counts, after);
   if (op.as<op::If>() != nullptr)
-    return run_graph(*node.bodies[holds(operands[0]) ? 0 : 1], operands, counts);
+    return run_graph(*node.bodies[holds(operands[0]) ? 0 : 1], operands, counts, after);
   return evaluate(op, operands);
 }
 
@@ -91,7 +92,8 @@ Status naming(const Node& node, const Status& failure) {
 }
 
 /// `counts` has the sizes that the data has decided so far.
-Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts) {
+Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts,
+                          const AfterNode& after) {
   Tensors values(graph.value_count());
   std::vector<int> uses_left = graph.use_counts();
   const auto use = [&](ValueId id) {
@@ -102,8 +104,9 @@ Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues co
   for (const Node& node : graph.nodes()) {
     Tensors operands;
     for (const ValueId id : node.inputs) operands.push_back(use(id));
-    Result<Tensors> results = without_exceptions([&] { return run_node(node, operands, counts); });
+    Result<Tensors> results = without_exceptions([&] { return run_node(node, operands, counts, after); });
     if (!results) return naming(node, results.status());
+    if (after) VKC_TRY(after(node, *results));
     for (size_t i = 0; i < node.outputs.size(); ++i) values[node.outputs[i]] = std::move((*results)[i]);
   }
   Tensors outputs;
@@ -113,7 +116,9 @@ Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues co
 
 }  // namespace
 
-Result<Tensors> interpret(const Graph& graph, TensorSpan inputs) { return run_graph(graph, inputs, {}); }
+Result<Tensors> interpret(const Graph& graph, TensorSpan inputs, const AfterNode& after) {
+  return run_graph(graph, inputs, {}, after);
+}
 
 std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Graph> graph) {
   return std::make_unique<CpuEngine>(std::move(graph));

@@ -24,9 +24,10 @@ Status check_no_shader(const Graph& graph) {
 
 Result<Model> open_blob(std::span<const std::byte> blob, std::shared_ptr<const void> owner,
                         const LoadOptions& options) {
-  VKC_ASSIGN(Graph graph, read_blob(blob, std::move(owner)));
+  std::shared_ptr<const SelfTest> self_test;
+  VKC_ASSIGN(Graph graph, read_blob(blob, std::move(owner), &self_test));
   if (!options.allow_shaders) VKC_TRY(check_no_shader(graph));
-  return ModelAccess::create(std::move(graph));
+  return ModelAccess::create(std::move(graph), std::move(self_test));
 }
 
 }  // namespace
@@ -34,14 +35,17 @@ Result<Model> open_blob(std::span<const std::byte> blob, std::shared_ptr<const v
 struct Model::State {
   Signature signature;
   Graph graph;
+  std::shared_ptr<const SelfTest> self_test;
 };
 
-Model ModelAccess::create(Graph graph) {
+Model ModelAccess::create(Graph graph, std::shared_ptr<const SelfTest> self_test) {
   Signature signature = graph.signature();
-  return Model(std::make_shared<Model::State>(Model::State{std::move(signature), std::move(graph)}));
+  return Model(std::make_shared<Model::State>(
+      Model::State{std::move(signature), std::move(graph), std::move(self_test)}));
 }
 
 const Graph& ModelAccess::graph(const Model& model) { return model.state_->graph; }
+const SelfTest* ModelAccess::self_test(const Model& model) { return model.state_->self_test.get(); }
 
 Result<Model> Model::load(const std::filesystem::path& path, const LoadOptions& options) {
   return without_exceptions([&]() -> Result<Model> {
@@ -56,7 +60,7 @@ Result<Model> Model::load_from_memory(std::span<const std::byte> blob, const Loa
 
 Status Model::save(const std::filesystem::path& path) const {
   return without_exceptions([&]() -> Status {
-    VKC_ASSIGN(const std::vector<std::byte> blob, write_blob(state_->graph));
+    VKC_ASSIGN(const std::vector<std::byte> blob, write_blob(state_->graph, state_->self_test.get()));
     return write_file(path, blob);
   });
 }

@@ -10,6 +10,7 @@ namespace vkc::cli {
 Command compile_command();
 Command run_command(BackendOptions& backend_options);
 Command test_command(BackendOptions& backend_options);
+Command self_test_command(BackendOptions& backend_options);
 Command bench_command(BackendOptions& backend_options);
 Command inspect_command(BackendOptions& backend_options);
 Command check_command(BackendOptions& backend_options);

@@ -1,5 +1,6 @@
 // vkc compile: a model, with any pre- and post-processing built in, saved as a blob.
 #include "checking/output_changes.h"
+#include "checking/self_test_maker.h"
 #include "commands/commands.h"
 #include "core/errors.h"
 #include "core/files.h"
@@ -17,6 +18,7 @@ struct CompileOptions {
   ModelOptions model;
   std::string output;
   std::string weights = "fp32";
+  std::vector<std::string> self_test;
   ProcessingOptions processing;
 };
 
@@ -35,6 +37,21 @@ Result<Model> with_narrow_weights(const Model& model, const std::string& type) {
   return result;
 }
 
+Result<Model> with_self_test(const Model& model, const std::vector<std::string>& files) {
+  if (files.empty()) return model;
+  VKC_ASSIGN(const Inputs given, read_inputs(model, files));
+  std::vector<std::optional<Tensor>> inputs;
+  for (const std::optional<Input>& input : given)
+    inputs.push_back(input ? std::optional(input->tensor) : std::nullopt);
+  VKC_ASSIGN(const ModelWithSelfTest result, add_self_test(model, inputs));
+  for (const SampleInput& sample : ModelAccess::self_test(result.model)->inputs) {
+    fmt::print("sample  {}  kept as {}, and run as {}\n", in_quotes(sample.name),
+               to_string(type_of(sample.stored)), to_string(sample.shape));
+  }
+  for (const std::string& warning : result.warnings) fmt::print(stderr, "vkc: warning: {}\n", warning);
+  return result.model;
+}
+
 Status compile_model(const CompileOptions& options) {
   const fs::path source = options.model.path;
   const fs::path target =
@@ -44,7 +61,8 @@ Status compile_model(const CompileOptions& options) {
   }
   VKC_ASSIGN(const Model loaded, load_model(options.model));
   VKC_ASSIGN(const Model whole, with_processing(loaded, options.processing).with_context(display(source)));
-  VKC_ASSIGN(const Model model, with_narrow_weights(whole, options.weights).with_context(display(source)));
+  VKC_ASSIGN(const Model narrowed, with_narrow_weights(whole, options.weights).with_context(display(source)));
+  VKC_ASSIGN(const Model model, with_self_test(narrowed, options.self_test).with_context("--self-test"));
   VKC_TRY(model.save(target));
   print_signature(model);
   fmt::print("wrote   {}\n", display(target));
@@ -61,6 +79,9 @@ Command compile_command() {
   command.add("-o,--output", "FILE", "Default: MODEL.vkc in the current folder", text_into(options->output));
   command.add("--weights", "fp32|fp16|int8", "Store large weights so, and report the error (default fp32)",
               choice_into(options->weights, {"fp32", "fp16", "int8"}));
+  command.add("--self-test", "[NAME=]FILE",
+              "Store this input and its right result, for `vkc self-test` and apps",
+              texts_into(options->self_test), Arity::list);
   add_processing(command, options->processing);
   return command;
 }
