@@ -24,6 +24,7 @@ function(vkc_add_room target)
   add_library(${target} STATIC ${sources})
   vkc_warnings(${target})
   vkc_batch_sources(${target})
+  target_compile_features(${target} INTERFACE cxx_std_20)
   # The hot code is in the shaders, so the host side is built for size, which is also quicker to compile.
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os> -ffunction-sections -fdata-sections)
   # The public headers turn visibility back on.

@@ -18,6 +18,10 @@ foreach(source IN LISTS sources)
 endforeach()
 target_link_libraries(example_custom_shader PRIVATE vkc::custom)
 
+# This belongs to a project of its own, which the tests build. A target here gives the lint its flags.
+add_library(example_app OBJECT EXCLUDE_FROM_ALL app/mask.cpp)
+target_link_libraries(example_app PRIVATE vkc::onnx)
+
 if(TARGET vkc_engine)
   target_link_libraries(example_renderer PRIVATE vkc_engine)
   target_link_libraries(example_terrain PRIVATE vkc_engine)

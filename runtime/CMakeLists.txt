@@ -3,5 +3,4 @@ vkc_add_room(vkc_runtime)
 # Only Vulkan's headers are needed: the loader is opened at run time, or is the caller's.
 find_path(VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED HINTS ENV VULKAN_SDK PATH_SUFFIXES include)
 target_include_directories(vkc_runtime SYSTEM PUBLIC ${VULKAN_HEADERS})
-find_package(Threads REQUIRED)
 target_link_libraries(vkc_runtime PRIVATE vkc_shaders ${CMAKE_DL_LIBS} Threads::Threads)

@@ -32,6 +32,9 @@ vkc_add_command_test(command_line python ${python} -m pytest -q tests/tools --ig
 if(TARGET vkc-live)
   vkc_add_command_test(live python ${python} -m pytest -q tests/live --ignore-glob "*/test_corpus*.py")
 endif()
+if(VKC_INSTALL)
+  vkc_add_command_test(package python ${python} -m pytest -q tests/package --ignore-glob "*/test_corpus*.py")
+endif()
 vkc_add_conformance(node python ${scope})
 
 add_executable(vkc_convert_images images/libraries/convert.cpp)

@@ -1,9 +1,7 @@
-# Builds vkc::vkc for 64-bit Arm Linux with Debian's g++-aarch64-linux-gnu. The shader compilers, flatc and the
-# header-only libraries are the host's.
+# 64-bit Arm Linux, with Debian's g++-aarch64-linux-gnu.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 # Notes on a calling convention that changed in GCC 10.
 set(CMAKE_CXX_FLAGS_INIT -Wno-psabi)
-set(fmt_DIR ${CMAKE_CURRENT_LIST_DIR} CACHE PATH "The folder of fmt's package file")
