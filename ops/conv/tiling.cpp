@@ -6,7 +6,7 @@ namespace {
 constexpr int64_t shared_vectors = 1024;
 
 /// Tiles of equal size, so that the last is not mostly empty.
-int64_t even_slices(int64_t slices, int64_t most) { return div_up(slices, div_up(slices, most)); }
+int64_t even_tile(int64_t count, int64_t most) { return div_up(count, div_up(count, most)); }
 
 bool can_deepen(const Tuning& tuning, const DenseWork& work, const Tiling& tile) {
   return 2 * tile.depth_lanes <=
@@ -27,7 +27,7 @@ void spread(const Tuning& tuning, const DenseWork& work, Tiling& tile) {
                (tile.pixels >= tile.slices || tile.pixels > work.pixels || tuning.conv_depth == 1)) {
       tile.pixels /= 2;
     } else if (tile.slices > 1 && tuning.conv_depth > 1) {
-      tile.slices = even_slices(work.output_slices, tile.slices / 2);
+      tile.slices = even_tile(work.output_slices, tile.slices / 2);
     } else {
       return;
     }
@@ -38,7 +38,7 @@ void spread(const Tuning& tuning, const DenseWork& work, Tiling& tile) {
 
 Tiling choose_tiling(const Tuning& tuning, const DenseWork& work) {
   Tiling tile = {std::min<int64_t>(tuning.conv_pixels, work.pixels),
-                 even_slices(work.output_slices, tuning.conv_slices), 1, tuning.conv_unroll};
+                 even_tile(work.output_slices, tuning.conv_slices), 1, tuning.conv_unroll};
   if (!tuning.conv_exact) spread(tuning, work, tile);
   while (tuning.conv_exact && can_deepen(tuning, work, tile)) tile.depth_lanes *= 2;
   while (tile.unroll > 1 && work.input_slices % (tile.unroll * tile.depth_lanes) != 0) --tile.unroll;
@@ -53,10 +53,13 @@ Tiling choose_tiling(const Tuning& tuning, const DenseWork& work) {
   };
   // Wide rows of pixels load best; narrow them only to save over an eighth of the workgroups.
   Tiling best = with_pixel_lanes(lanes);
-  for (int64_t pixel_lanes = lanes / 2; pixel_lanes >= 1; pixel_lanes /= 2) {
+  for (int64_t pixel_lanes = lanes / 2; tuning.conv_slice_lanes && pixel_lanes >= 1; pixel_lanes /= 2) {
     const Tiling next = with_pixel_lanes(pixel_lanes);
     if (8 * next.pixel_blocks * next.slice_blocks < 7 * best.pixel_blocks * best.slice_blocks) best = next;
   }
+  // Another tile is another pipeline to build, so it too must save over an eighth.
+  const int64_t fewer = even_tile(div_up(work.pixels, best.pixel_lanes), best.pixels);
+  if (!tuning.conv_exact && 8 * fewer < 7 * best.pixels) best.pixels = fewer;
   return best;
 }
 

@@ -35,7 +35,12 @@ Tuning default_tuning(GpuFamily family) {
     // It loads from a storage buffer one word of one lane at a time, but fetches texels whole.
     case GpuFamily::lavapipe_22: return software(texel_buffer, texel_buffer, 8, 2);
     // It loads a uniform address once for all lanes, and pays a function call for each texel fetch.
-    case GpuFamily::lavapipe: return software(texel_buffer, uniform, 6, 4);
+    case GpuFamily::lavapipe: {
+      Tuning tuning = software(texel_buffer, uniform, 6, 4);
+      tuning.group_size = 8;
+      tuning.conv_slice_lanes = false;
+      return tuning;
+    }
     case GpuFamily::swiftshader: return software(buffer, buffer, 4, 4);
     case GpuFamily::adreno:
       return {.planes = image,

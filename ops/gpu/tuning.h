@@ -33,6 +33,8 @@ struct Tuning {
   int conv_slices = 2;
   int conv_depth = 1;   ///< The most invocations that share the input channels of a tile; a power of two.
   int conv_unroll = 1;  ///< Input slices that are loaded at once.
+  /// Whether a workgroup may spread across slices, which gives its invocations different weights.
+  bool conv_slice_lanes = true;
   /// Takes the three above as they are, whether or not the device is kept busy.
   bool conv_exact = false;
   /// An fp16 convolution whose sums have this many terms uses cooperative matrices, if there are any. 0: none

@@ -17,6 +17,11 @@ layout(constant_id = 1) const uint FORMS = 0u;
 const uint TEXEL_BUFFER = 1u, IMAGE = 2u, UNIFORM = 3u;
 
 vec4 from_halves(const uvec2 words) { return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y)); }
+// Vulkan lets a driver round towards zero, as lavapipe does, which shrinks a feature map a little at each layer.
+// What this gives is a half already, unless it is tiny or huge.
+vec4 nearest_halves(const vec4 value) {
+  return mix(uintBitsToFloat(floatBitsToUint(value) + 0x1000u & 0xffffe000u), value, isnan(value));
+}
 uvec2 to_halves(const vec4 value) { return uvec2(packHalf2x16(value.xy), packHalf2x16(value.zw)); }
 
 const int GROUPS_PER_ROW = 4096;

@@ -45,12 +45,12 @@ int plane_of(const Planes planes, const int image, const int slice) {
   void store_##name(const Planes planes, const ivec2 at, const int plane, const vec4 value) {    \
     if (LIES_IN(index, IMAGE)) {                                                                 \
       if (HOLDS_HALVES(index)) {                                                                 \
-        imageStore(name##_as_half_image, ivec3(at, plane), value);                               \
+        imageStore(name##_as_half_image, ivec3(at, plane), nearest_halves(value));               \
       } else {                                                                                   \
         imageStore(name##_as_image, ivec3(at, plane), value);                                    \
       }                                                                                          \
     } else if (HOLDS_HALVES(index)) {                                                            \
-      name##_as_halves[TEXEL(planes, at, plane)] = to_halves(value);                             \
+      name##_as_halves[TEXEL(planes, at, plane)] = to_halves(nearest_halves(value));             \
     } else {                                                                                     \
       name##_as_floats[TEXEL(planes, at, plane)] = value;                                        \
     }                                                                                            \

@@ -23,8 +23,11 @@ void main() {
   if (ONE_TAP) {
     add_tap(tile, image, 0, corners, ivec2(0));
   } else {
-    for (int y = 0; y < p.kernel.y; ++y) {
-      for (int x = 0; x < p.kernel.x; ++x) add_tap(tile, image, y * p.kernel.x + x, corners, ivec2(x, y) * p.dilation);
+    // One loop, as each level of nesting costs a software driver a copy of the tile.
+    ivec2 place = ivec2(0);
+    for (int tap = 0; tap < p.kernel.x * p.kernel.y; ++tap) {
+      add_tap(tile, image, tap, corners, place * p.dilation);
+      place = place.x + 1 == p.kernel.x ? ivec2(0, place.y + 1) : ivec2(place.x + 1, place.y);
     }
   }
   finish_tile(tile, image, at);

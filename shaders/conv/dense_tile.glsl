@@ -120,9 +120,13 @@ void add_tap(const Tile tile, const int image, const int tap, const ivec2 corner
     tap_plane[i] = plane_of(p.source, ACROSS_IMAGES ? corners[i].x : image, tile.group * p.source_slices);
   }
   const int first_weight = tile.weights + TILE_SLICES * (1 + tap * p.source_slices * BLOCK_LOADS);
-  // UNROLL * DEPTH_LANES divides the slices, unless UNROLL is 1.
-  for (int slice = tile.depth; slice < p.source_slices; slice += UNROLL * DEPTH_LANES) {
-    UNROLLED(next, UNROLL) add_slice(slice + next * DEPTH_LANES, first_weight);
+  if (INPUT_LANES < 4) {
+    add_slice(0, first_weight);
+  } else {
+    // UNROLL * DEPTH_LANES divides the slices, unless UNROLL is 1.
+    for (int slice = tile.depth; slice < p.source_slices; slice += UNROLL * DEPTH_LANES) {
+      UNROLLED(next, UNROLL) add_slice(slice + next * DEPTH_LANES, first_weight);
+    }
   }
 }
 
