@@ -39,16 +39,6 @@ set_target_properties(vkc_bench_statistics PROPERTIES LIBRARY_OUTPUT_DIRECTORY $
 vkc_warnings(vkc_bench_statistics)
 add_dependencies(vkc_bench_pipelines vkc_bench_statistics)
 
-# All of vkc::vkc as an app's shared library would hold it, to be weighed.
-add_library(vkc_bench_library MODULE ${generated}/empty.cpp)
-set_target_properties(vkc_bench_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-file(CONFIGURE OUTPUT ${generated}/empty.cpp CONTENT "")
-file(CONFIGURE OUTPUT ${generated}/exports.map CONTENT "{ global: _ZN3vkc*; _ZNK3vkc*; local: *; };")
-target_link_libraries(vkc_bench_library PRIVATE
-  -Wl,--whole-archive $<TARGET_FILE:vkc_compiler> $<TARGET_FILE:vkc_ops> $<TARGET_FILE:vkc_runtime>
-  -Wl,--no-whole-archive vkc::vkc)
-target_link_options(vkc_bench_library PRIVATE -s -Wl,--no-undefined,--gc-sections,--version-script=${generated}/exports.map)
-
 if(VKC_BUILD_TOOLS)
   add_executable(vkc_bench_frames frames.cpp)
   target_link_libraries(vkc_bench_frames PRIVATE vkc_tools vkc_tools_private)

@@ -1,6 +1,7 @@
 """Measures what the table does not: single kernels, fp16's accuracy, memory, start-up, scaling and size."""
 
 import argparse
+import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -141,7 +142,9 @@ def scaling(bench: Bench) -> Iterator[Target]:
 
 
 def size(bench: Bench) -> Iterator[Target]:
-    megabytes = (bench.build / "libvkc_bench_library.so").stat().st_size / 1e6
+    stripped = bench.new_folder() / "libvkc.so"
+    subprocess.run(["strip", "-o", stripped, bench.build / "lib/libvkc.so"], check=True)
+    megabytes = stripped.stat().st_size / 1e6
     yield Target.at_most("all of vkc::vkc as a stripped shared library, MB", megabytes, 2)
 
 

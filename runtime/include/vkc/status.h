@@ -26,19 +26,25 @@ enum class StatusCode {
 class [[nodiscard]] Status {
  public:
   Status() = default;
-  Status(StatusCode code, std::string message) : code_(code), message_(std::move(message)) {}
+  Status(StatusCode code, std::string message);
+  Status(const Status& other) noexcept;
+  Status& operator=(Status other) noexcept {
+    std::swap(failure_, other.failure_);
+    return *this;
+  }
+  ~Status();
 
-  bool ok() const { return code_ == StatusCode::ok; }
+  bool ok() const { return failure_ == nullptr; }
   explicit operator bool() const { return ok(); }
-  StatusCode code() const { return code_; }
-  const std::string& message() const { return message_; }
+  StatusCode code() const;
+  const std::string& message() const;
 
   /// The same failure as "context: message". Success stays success.
   Status with_context(std::string_view context) const;
 
  private:
-  StatusCode code_ = StatusCode::ok;
-  std::string message_;
+  struct Failure;
+  Failure* failure_ = nullptr;  ///< Shared by copies, so passing one on takes little code and no memory.
 };
 
 /// A value, or the Status that says why there is none.
