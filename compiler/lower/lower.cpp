@@ -6,11 +6,11 @@
 #include "lower/fusion.h"
 #include "lower/jumps.h"
 #include "lower/layouts.h"
-#include "lower/memory_planner.h"
 #include "lower/patterns.h"
 #include "lower/precision.h"
 #include "map/map_gpu.h"
 #include "padding/padding.h"
+#include "plan/memory_planner.h"
 
 namespace vkc {
 namespace {

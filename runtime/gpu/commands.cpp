@@ -11,16 +11,16 @@ Result<Commands> Commands::create(GpuContext& context, Recorder record) {
   return commands;
 }
 
-void record_barrier(const Vulkan& vulkan, VkCommandBuffer commands, Usage before, Usage after) {
+void record_barrier(const Vulkan& vulkan, VkCommandBuffer commands, Usage before, Usage after,
+                    std::span<const VkImageMemoryBarrier> transitions) {
   const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                    .srcAccessMask = before.writes(),
                                    .dstAccessMask = after.accesses};
-  vulkan.vkCmdPipelineBarrier(commands, before.stages, after.stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+  vulkan.vkCmdPipelineBarrier(commands, before.stages, after.stages, 0, 1, &barrier, 0, nullptr, static_cast<uint32_t>(transitions.size()), transitions.data());
 }
 
-void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage image,
-                       const Transition& change) {
-  const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+VkImageMemoryBarrier barrier_of(VkImage image, const Transition& change) {
+  return {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                         .srcAccessMask = change.before.writes(),
                                         .dstAccessMask = change.after.accesses,
                                         .oldLayout = change.from,
@@ -29,6 +29,11 @@ void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage i
                                         .dstQueueFamilyIndex = change.to_family,
                                         .image = image,
                                         .subresourceRange = change.range};
+}
+
+void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage image,
+                       const Transition& change) {
+  const VkImageMemoryBarrier barrier = barrier_of(image, change);
   vulkan.vkCmdPipelineBarrier(commands, change.before.stages, change.after.stages, 0, 0, nullptr, 0, nullptr,
                               1, &barrier);
 }

@@ -42,7 +42,8 @@ inline constexpr Usage by_anything = {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                       VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
 inline constexpr Usage by_host = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT};
 
-void record_barrier(const Vulkan& vulkan, VkCommandBuffer commands, Usage before, Usage after);
+void record_barrier(const Vulkan& vulkan, VkCommandBuffer commands, Usage before, Usage after,
+                    std::span<const VkImageMemoryBarrier> transitions = {});
 
 inline constexpr VkImageSubresourceRange whole_image = {
     .aspectMask = VK_IMAGE_ASPECT_COLOR_BIT, .levelCount = 1, .layerCount = VK_REMAINING_ARRAY_LAYERS};
@@ -53,6 +54,7 @@ struct Transition {
   VkImageSubresourceRange range = whole_image;
   std::uint32_t from_family = VK_QUEUE_FAMILY_IGNORED, to_family = VK_QUEUE_FAMILY_IGNORED;
 };
+VkImageMemoryBarrier barrier_of(VkImage image, const Transition& change);
 void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage image,
                        const Transition& change);
 

@@ -67,7 +67,7 @@ Result<Owned<VkImage>> create_image(const Vulkan& vulkan, const ImageExtent& ext
 
 }  // namespace
 
-Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access access) {
+Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access access, uint32_t memory_types) {
   const Vulkan& vulkan = context.vulkan();
   const auto size = static_cast<VkDeviceSize>(std::max(round_up(bytes, word_bytes), resource_alignment));
   Buffer buffer;
@@ -80,6 +80,8 @@ Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access a
                     "create a buffer"));
   VkMemoryRequirements needs;
   vulkan.vkGetBufferMemoryRequirements(vulkan.device, *buffer.buffer_, &needs);
+  buffer.can_share_ = (needs.memoryTypeBits & memory_types) != 0;
+  if (buffer.can_share_) needs.memoryTypeBits &= memory_types;
   VKC_ASSIGN(buffer.memory_, access == Access::mapped ? allocate_for_host(context, needs)
                                                       : allocate_for_device(context, needs));
   VKC_TRY(
@@ -107,31 +109,43 @@ Status Buffer::invalidate() const {
 
 Result<ImageSet> ImageSet::create(const GpuContext& context, std::span<const ImageExtent> extents) {
   const Vulkan& vulkan = context.vulkan();
-  ImageSet set;
-  if (extents.empty()) return set;
-  VkMemoryRequirements total = {.memoryTypeBits = ~0U};
-  std::vector<VkDeviceSize> offsets;
+  const VkDeviceSize page = context.adapter().properties.limits.bufferImageGranularity;
+  ImageSet set = {.extents = {extents.begin(), extents.end()}};
   for (const ImageExtent& extent : extents) {
     VKC_ASSIGN(set.images.emplace_back(), create_image(vulkan, extent));
     VkMemoryRequirements needs;
     vulkan.vkGetImageMemoryRequirements(vulkan.device, *set.images.back(), &needs);
-    offsets.push_back(round_up(static_cast<int64_t>(total.size), static_cast<int64_t>(needs.alignment)));
-    total.size = offsets.back() + needs.size;
-    total.memoryTypeBits &= needs.memoryTypeBits;
-  }
-  VKC_ASSIGN(set.memory, allocate_for_device(context, total));
-  for (size_t i = 0; i < extents.size(); ++i) {
-    VKC_TRY(check(vulkan.vkBindImageMemory(vulkan.device, *set.images[i], *set.memory, offsets[i]),
-                  "bind an image"));
-    VKC_ASSIGN(set.views.emplace_back(), vulkan.create(vulkan.vkCreateImageView, vulkan.vkDestroyImageView,
-                                                       {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                                        .image = *set.images[i],
-                                                        .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                                                        .format = texel_format(extents[i].halves),
-                                                        .subresourceRange = whole_image},
-                                                       "create an image view"));
+    const int64_t unit = std::max(static_cast<int64_t>(page), resource_alignment);
+    set.footprints.push_back(
+        {round_up(static_cast<int64_t>(needs.size), unit), std::max(static_cast<int64_t>(needs.alignment), unit)});
+    set.memory_types &= needs.memoryTypeBits;
   }
   return set;
+}
+
+Status ImageSet::bind(const GpuContext& context, Ints offsets, VkDeviceMemory shared) {
+  const Vulkan& vulkan = context.vulkan();
+  int64_t end = 0;
+  for (size_t i = 0; i < images.size(); ++i) {
+    if (i == offsets.size()) offsets.push_back(round_up(end, footprints[i].alignment));
+    end = std::max(end, offsets[i] + footprints[i].bytes);
+  }
+  if (shared == VK_NULL_HANDLE && end > 0) {
+    VKC_ASSIGN(memory, allocate_for_device(
+                           context, {.size = static_cast<VkDeviceSize>(end), .memoryTypeBits = memory_types}));
+    shared = *memory;
+  }
+  for (size_t i = 0; i < images.size(); ++i) {
+    VKC_TRY(check(vulkan.vkBindImageMemory(vulkan.device, *images[i], shared, offsets[i]), "bind an image"));
+    VKC_ASSIGN(views.emplace_back(), vulkan.create(vulkan.vkCreateImageView, vulkan.vkDestroyImageView,
+                                                   {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                                    .image = *images[i],
+                                                    .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                                                    .format = texel_format(extents[i].halves),
+                                                    .subresourceRange = whole_image},
+                                                   "create an image view"));
+  }
+  return {};
 }
 
 }  // namespace vkc

@@ -34,15 +34,16 @@ std::vector<ResourceId> result_resources(const Plan& plan, const std::function<b
   return {ids.begin(), ids.end()};
 }
 
-Result<PlanMemory> PlanMemory::create(GpuContext& context, const Plan& plan, bool staged) {
+Result<PlanMemory> PlanMemory::create(GpuContext& context, Plan& plan, bool staged) {
   using enum Buffer::Access;
   PlanMemory memory;
   memory.vulkan_ = &context.vulkan();
   memory.staged_ = staged;
-  VKC_ASSIGN(memory.arena_, Buffer::create(context, plan.arena_bytes, device_only));
+  VKC_ASSIGN(memory.arena_, Arena::create(context, plan));
   VKC_ASSIGN(memory.constants_, Buffer::create(context, plan.constant_bytes, device_only));
   VKC_ASSIGN(memory.host_, Buffer::create(context, plan.host_bytes, staged ? device_only : mapped));
   VKC_ASSIGN(memory.images_, ImageSet::create(context, plan.images));
+  VKC_TRY(memory.images_.bind(context));
   if (staged) {
     VKC_ASSIGN(memory.staging_, Buffer::create(context, plan.host_bytes, mapped));
   }
@@ -52,12 +53,17 @@ Result<PlanMemory> PlanMemory::create(GpuContext& context, const Plan& plan, boo
 
 BufferRange PlanMemory::range(const Resource& resource) const {
   using enum Resource::Role;
-  const Buffer& buffer = resource.role == scratch ? arena_ : resource.role == constant ? constants_ : host_;
+  const Buffer& buffer = resource.role == scratch ? arena_.buffer() : resource.role == constant ? constants_ : host_;
   return buffer.range().part(resource.place, resource.bytes);
 }
 
 BufferRange PlanMemory::range(const Plan& plan, const HostTensor& port) const {
   return port_range(range(plan.resources[port.resource]), port);
+}
+
+VkImageView PlanMemory::image_view(const Plan& plan, ResourceId id) const {
+  const Resource& resource = plan.resources[id];
+  return resource.role == Resource::Role::scratch ? arena_.image_view(id) : *images_.views[resource.place];
 }
 
 std::span<uint32_t> PlanMemory::mapped_words(const BufferRange& range) const {
@@ -97,12 +103,9 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
     for (const Owned<VkImage>& image : images_.images) {
       record_transition(*vulkan_, commands, *image,
                         {by_copies, by_vkc, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL});
-      const VkClearColorValue zero = {};
-      vulkan_->vkCmdClearColorImage(commands, *image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, &zero, 1,
-                                    &whole_image);
     }
     // Fresh memory may hold an earlier plan's results, behind which a kernel that writes nothing would hide.
-    for (const Buffer* buffer : {&arena_, &host_})
+    for (const Buffer* buffer : {&arena_.buffer(), &host_})
       vulkan_->vkCmdFillBuffer(commands, buffer->handle(), 0, VK_WHOLE_SIZE, 0);
     record_barrier(*vulkan_, commands, by_copies, by_copies);
     record_copy(*vulkan_, commands, staging.range(), constants_.range());

@@ -1,7 +1,7 @@
 // The buffers and images behind a plan's resources.
 #pragma once
 
-#include "gpu/memory.h"
+#include "gpu/arena.h"
 
 namespace vkc {
 
@@ -13,13 +13,14 @@ BufferRange port_range(const BufferRange& resource, const HostTensor& port);
 class PlanMemory {
  public:
   /// Uploads the constants. With `staged`, the host gets a copy of the inputs and outputs of its own,
-  /// which is faster when the device's memory is not the host's.
-  static Result<PlanMemory> create(GpuContext& context, const Plan& plan, bool staged);
+  /// which is faster when the device's memory is not the host's. Scratch may get new places; see Arena.
+  static Result<PlanMemory> create(GpuContext& context, Plan& plan, bool staged);
 
   /// Where kernels find a resource that is not an image, and a port.
   BufferRange range(const Resource& resource) const;
   BufferRange range(const Plan& plan, const HostTensor& port) const;
-  VkImageView image_view(const Resource& resource) const { return *images_.views[resource.place]; }
+  VkImageView image_view(const Plan& plan, ResourceId id) const;
+  const Arena& arena() const { return arena_; }
 
   bool is_staged() const { return staged_; }
   /// Where the host finds its resources.
@@ -36,7 +37,8 @@ class PlanMemory {
 
   const Vulkan* vulkan_ = nullptr;
   bool staged_ = false;
-  Buffer arena_, constants_, host_, staging_;
+  Arena arena_;
+  Buffer constants_, host_, staging_;
   ImageSet images_;
 };
 

@@ -191,7 +191,9 @@ void Wiring::record_dispatches(VkCommandBuffer commands, size_t first, size_t en
   const Vulkan& vulkan = executable_->context().vulkan();
   for (size_t i = first; i < end; ++i) {
     const Dispatch& dispatch = executable_->plan().dispatches[i];
-    if (i > first && dispatch.barrier_before) record_barrier(vulkan, commands, by_kernels, by_kernels);
+    const bool has_barrier = executable_->memory().arena().record_handover(commands, i);
+    if (!has_barrier && i > first && dispatch.barrier_before)
+      record_barrier(vulkan, commands, by_kernels, by_kernels);
     bind(commands, i);
     vulkan.vkCmdDispatch(commands, dispatch.groups[0], dispatch.groups[1], dispatch.group_depth);
   }
@@ -202,6 +204,7 @@ void Wiring::record_groups(VkCommandBuffer commands, size_t dispatch, int64_t fi
   if (what.is_indivisible) return record(commands, dispatch, dispatch + (first < end ? 1 : 0));
   const Vulkan& vulkan = executable_->context().vulkan();
   record_barrier(vulkan, commands, by_vkc, by_kernels);
+  if (first == 0) executable_->memory().arena().record_handover(commands, dispatch);
   bind(commands, dispatch);
   // At most three rectangles: the rest of a row, whole rows, and the start of a row.
   const int64_t row = what.groups[0];
@@ -269,7 +272,7 @@ Status Wiring::write_descriptor(VkDescriptorSet set, uint32_t number, const Kern
       range_of(binding.resource).part(binding.first_byte, binding.bytes).info();
   VkDescriptorImageInfo image = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
   if (binding.storage == Storage::image) {
-    image.imageView = executable_->memory().image_view(resource);
+    image.imageView = executable_->memory().image_view(executable_->plan(), binding.resource);
     write.pImageInfo = &image;
   } else if (binding.storage == Storage::texel_buffer) {
     Owned<VkBufferView>& view = texel_views_[binding];

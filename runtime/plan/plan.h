@@ -28,7 +28,7 @@ struct ImageExtent {
 /// Memory that a dispatch can bind: a range of a buffer, or an image array of texels.
 struct Resource {
   enum class Role {
-    scratch,   ///< Shares the arena or the image pool with other scratch, by lifetime.
+    scratch,   ///< Shares the arena with other scratch, by lifetime.
     constant,  ///< Filled from `contents` once.
     host,      ///< An input or output: the host reads or writes it between runs.
   };
@@ -38,7 +38,7 @@ struct Resource {
   bool halves = false;           ///< Whether a texel of it is four halves, not four floats.
   std::optional<ImageExtent> image;
   std::vector<std::uint32_t> contents;
-  /// From the memory planner: the byte offset in its role's buffer, or the position in Plan::images.
+  /// From the memory planner: the byte offset in its role's memory, or a constant's position in Plan::images.
   std::int64_t place = 0;
   std::string name = {};  ///< For errors, if it is an input of the model.
 };
@@ -107,9 +107,9 @@ struct Plan {
   std::optional<HostTensor> ledger;
   std::vector<std::string> faults;
 
-  std::vector<ImageExtent> images;
-  std::int64_t arena_bytes = 0;      ///< The buffer that scratch shares.
-  std::int64_t image_bytes = 0;      ///< The images that scratch shares.
+  std::vector<ImageExtent> images;   ///< Those that are constants.
+  std::int64_t arena_bytes = 0;      ///< The memory that scratch shares, buffers and images alike.
+  std::int64_t image_bytes = 0;      ///< A second arena, where no memory holds both images and buffers.
   std::int64_t constant_bytes = 0;   ///< The buffer of weights.
   std::int64_t host_bytes = 0;       ///< The buffer of inputs and outputs.
   std::int64_t peak_live_bytes = 0;  ///< The most scratch alive at one dispatch.

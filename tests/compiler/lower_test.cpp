@@ -83,15 +83,8 @@ TEST_CASE("a chain of layers needs the memory of two, in buffers and in images")
     for (int layer = 0; layer < 6; ++layer) x = e.conv(x, 8, 3);
     const Plan plan = must(plan_for(e, x, {.tuning = {.planes = storage}}));
     CHECK(plan.peak_live_bytes == 2 * 8 * 16 * 16 * 4);
-    CHECK((storage == Storage::image ? plan.image_bytes : plan.arena_bytes) == plan.peak_live_bytes);
+    CHECK(plan.arena_bytes == plan.peak_live_bytes);
   }
-}
-
-TEST_CASE("tensors with fewer channels use the images of those with more") {
-  Example e;
-  Value x = e.input({1, 32, 8, 8});
-  for (const int64_t channels : {32, 24, 16, 8}) x = e.conv(x, channels);
-  CHECK(must(plan_for(e, x, {.tuning = {.planes = Storage::image}})).images.size() == 3);  // One is constant.
 }
 
 TEST_CASE("dispatches that only read the same tensor have no barrier between them") {

@@ -39,7 +39,7 @@ void print_memory(const Plan& plan) {
   row(plan.constant_bytes, "weights");
   row(plan.host_bytes, "inputs and outputs");
   row(plan.arena_bytes, "scratch in the arena");
-  row(plan.image_bytes, "scratch in images");
+  if (plan.image_bytes > 0) row(plan.image_bytes, "scratch in a second arena, for images");
   row(plan.peak_live_bytes, "scratch alive at the peak");
 }
 
