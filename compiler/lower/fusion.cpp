@@ -1,5 +1,9 @@
 #include "lower/fusion.h"
 
+#include "arg_reduce/arg_reduce.h"
+#include "paint_image/paint_image.h"
+#include "resize/resampling.h"
+
 namespace vkc {
 namespace {
 
@@ -12,17 +16,39 @@ class Fuser {
 
   /// Works back from the outputs; a step runs where its last node stood.
   std::vector<Step> run() {
+    std::vector<int> other_uses = uses_;
+    for (const Node& node : graph_.nodes()) {
+      const Node* resize = resize_within(node);
+      if (resize != nullptr && --other_uses[node.inputs[0]] == 0) absorb(resize);
+    }
     std::vector<Step> steps;
     for (size_t i = graph_.nodes().size(); i-- > 0;) {
       const Node& node = graph_.nodes()[i];
       if (absorbed_[i]) continue;
-      steps.push_back(node.op.as<op::Map>() != nullptr ? grow_from(node) : Step{&node});
+      steps.push_back(node.op.as<op::Map>() != nullptr ? grow_from(node) : kernel_step(node));
     }
     std::reverse(steps.begin(), steps.end());
     return steps;
   }
 
  private:
+  /// The Resize that `reader` could do itself. It does, unless another reader needs the result stored.
+  const Node* resize_within(const Node& reader) const {
+    const Node* node = reader.inputs.empty() ? nullptr : graph_.producer(reader.inputs[0]);
+    const auto* resize = node != nullptr ? node->op.as<op::Resize>() : nullptr;
+    if (resize == nullptr) return nullptr;
+    const auto* rank = reader.op.as<op::ArgReduce>();
+    const auto* painting = reader.op.as<op::PaintImage>();
+    const bool can = rank != nullptr ? ranks_resized(*rank, *resize, tensors_[node->inputs[0]].shape)
+                                     : painting != nullptr && paints_resized(*painting, *resize);
+    return can ? node : nullptr;
+  }
+
+  Step kernel_step(const Node& node) const {
+    const Node* resize = resize_within(node);
+    return {.kernel = &node, .resize = resize != nullptr && absorbed_[position(resize)] ? resize : nullptr};
+  }
+
   Step grow_from(const Node& last) {
     Step step = {.maps = {&last}};
     while (absorb_a_map(step.maps)) {
@@ -67,7 +93,8 @@ class Fuser {
     return producers;
   }
 
-  void absorb(const Node* node) { absorbed_[node - graph_.nodes().data()] = true; }
+  size_t position(const Node* node) const { return node - graph_.nodes().data(); }
+  void absorb(const Node* node) { absorbed_[position(node)] = true; }
 
   const Graph& graph_;
   std::span<GpuTensor> tensors_;
@@ -79,6 +106,12 @@ class Fuser {
 
 std::vector<Step> fuse(const Graph& graph, std::span<GpuTensor> tensors) {
   return Fuser(graph, tensors).run();
+}
+
+Status lower_resizing(const Step& step, GpuTensor& source, GpuCall& call) {
+  const op::Resize& resize = *step.resize->op.as<op::Resize>();
+  if (const auto* rank = step.kernel->op.as<op::ArgReduce>()) return rank_resized(call, *rank, resize, source);
+  return paint_resized(call, *step.kernel->op.as<op::PaintImage>(), resize, source);
 }
 
 Expression expression_of(const Nodes& maps, std::span<GpuTensor> tensors) {

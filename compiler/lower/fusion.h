@@ -10,10 +10,14 @@ namespace vkc {
 struct Step {
   const Node* kernel = nullptr;   ///< Any node but a Map; null if the step is only Maps.
   std::vector<const Node*> maps;  ///< In running order.
+  const Node* resize = nullptr;   ///< Makes the first input of `kernel`, which does it as it loads.
 };
 
 /// In an order that can be run. `tensors` has one entry for each value of the graph.
 std::vector<Step> fuse(const Graph& graph, std::span<GpuTensor> tensors);
+
+/// Lowers a step that has a `resize`, of `source`.
+Status lower_resizing(const Step& step, GpuTensor& source, GpuCall& call);
 
 Expression expression_of(const std::vector<const Node*>& maps, std::span<GpuTensor> tensors);
 

@@ -1,6 +1,5 @@
 #include "lower/layouts.h"
 
-#include "arg_reduce/arg_reduce.h"
 #include "concat/concat.h"
 #include "conv/conv.h"
 #include "map/map.h"
@@ -40,9 +39,6 @@ void assign_layouts(const Graph& graph, std::span<GpuTensor> tensors) {
     }
     if (const auto* transpose = node->op.as<op::Transpose>()) {
       tensors[node->inputs[0]].wanted_channels_last = transpose->order == Ints{0, 2, 3, 1};
-    }
-    if (const auto* rank = node->op.as<op::ArgReduce>()) {
-      tensors[node->inputs[0]].is_only_ranked = rank->axis == 1 && uses[node->inputs[0]] == 1;
     }
     const auto* conv = node->op.as<op::Conv>();
     if (conv != nullptr && uses[node->inputs[0]] == 1 && is_pointwise(*conv, tensors[node->inputs[1]].shape))

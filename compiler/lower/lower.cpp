@@ -95,7 +95,7 @@ class Lowering {
     }
     if (step.kernel != nullptr) {
       const size_t first_dispatch = plan_.plan().dispatches.size();
-      VKC_TRY(lower_kernel(*step.kernel, step.maps.empty() ? nullptr : &sequel));
+      VKC_TRY(lower_kernel(step, step.maps.empty() ? nullptr : &sequel));
       if (sequel.taken.ok()) name_fused_dispatch(step, first_dispatch);
       name_deferred(step, first_dispatch);
       if (sequel.taken.ok()) return {};
@@ -112,13 +112,15 @@ class Lowering {
     return plan_.status().with_context(describe(first.op, first.origins));
   }
 
-  Status lower_kernel(const Node& node, Sequel* sequel) {
+  Status lower_kernel(const Step& step, Sequel* sequel) {
+    const Node& node = *step.kernel;
     GpuCall call = {.plan = plan_, .sequel = sequel};
     for (const ValueId input : node.inputs) call.inputs.push_back(&tensors_[input]);
     for (const ValueId output : node.outputs) call.outputs.push_back(&tensors_[output]);
     const auto empty = [](const GpuTensor* tensor) { return tensor->is_empty(); };
     if (std::all_of(call.outputs.begin(), call.outputs.end(), empty)) return {};
-    plan_.describe(label_of({&node}), node.origins);
+    const Nodes nodes = step.resize != nullptr ? Nodes{step.resize, &node} : Nodes{&node};
+    plan_.describe(label_of(nodes), origins_of(nodes));
     if (!node.bodies.empty()) {
       VKC_TRY(lower_with_bodies(node, call, [&](const Graph& body, std::vector<GpuTensor> arguments) {
         return Lowering(body, plan_, options_).run_as_body(std::move(arguments));
@@ -126,7 +128,9 @@ class Lowering {
       return plan_.status().with_context(describe(node.op, node.origins));
     }
     const bool has_no_data = std::all_of(call.inputs.begin(), call.inputs.end(), empty);
-    plan_.fail(has_no_data ? make_constants(node) : node.op.lower(call));
+    plan_.fail(has_no_data              ? make_constants(node)
+               : step.resize != nullptr ? lower_resizing(step, tensors_[step.resize->inputs[0]], call)
+                                        : node.op.lower(call));
     return plan_.status().with_context(describe(node.op, node.origins));
   }
 

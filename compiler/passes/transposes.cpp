@@ -10,7 +10,7 @@
 #include "pool/pool.h"
 #include "reduce/reduce.h"
 #include "reshape/reshape.h"
-#include "resize/resize.h"
+#include "resize/resize_axes.h"
 #include "slice/slice.h"
 #include "softmax/softmax.h"
 #include "transpose/transpose.h"
@@ -42,17 +42,6 @@ Op with_axis_moved(Op op, const Ints& order) {
   return op;
 }
 
-op::Resize resize_with_axes(op::Resize resize, const Ints& axes) {
-  resize.sizes = permuted(resize.sizes, axes);
-  if (!resize.scales.empty()) resize.scales = permuted(resize.scales, axes);
-  if (resize.coordinates == op::Resize::Coordinates::tf_crop_and_resize) {
-    Ints starts_and_ends = axes;
-    for (const int64_t axis : axes) starts_and_ends.push_back(axis + std::ssize(axes));
-    resize.roi = permuted(resize.roi, starts_and_ends);
-  }
-  return resize;
-}
-
 bool commutes_with_transpose(const Primitive& op) {
   return op.as<op::Map>() || op.as<op::Concat>() || op.as<op::ArgReduce>() || op.as<op::Softmax>() ||
          op.as<op::Reduce>() || op.as<op::Pad>() || op.as<op::Slice>() || op.as<op::Resize>();
@@ -64,7 +53,7 @@ Primitive before_transpose(const Primitive& op, const Ints& order) {
   if (const auto* concat = op.as<op::Concat>()) return with_axis_moved(*concat, order);
   if (const auto* arg = op.as<op::ArgReduce>()) return with_axis_moved(*arg, order);
   if (const auto* softmax = op.as<op::Softmax>()) return with_axis_moved(*softmax, order);
-  if (const auto* resize = op.as<op::Resize>()) return resize_with_axes(*resize, back);
+  if (const auto* resize = op.as<op::Resize>()) return with_axes_permuted(*resize, back);
   if (const auto* pad = op.as<op::Pad>()) {
     return op::Pad{permuted(pad->before, back), permuted(pad->after, back), pad->mode};
   }

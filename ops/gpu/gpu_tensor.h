@@ -6,13 +6,6 @@
 
 namespace vkc {
 
-/// A resize that its reader does as it loads; see shaders/resize/resampled.glsl.
-struct Resampling {
-  Packed source;
-  GpuWords table;
-  bool blends;
-};
-
 /// An image as dense bytes; see gpu/pixels.h.
 struct Pixels {
   View words;
@@ -41,11 +34,6 @@ struct GpuTensor {
   /// A concatenation that this is to be written straight into, if it is made packed.
   GpuTensor* whole = nullptr;
   int64_t first_channel = 0;
-
-  /// Whether only an ArgReduce over its channels reads it. A Resize then leaves just `resampling`, so that
-  /// the large logits are never stored.
-  bool is_only_ranked = false;
-  std::optional<Resampling> resampling;
 
   /// If only a pointwise convolution reads it, the slices of that one's result. A depthwise convolution may
   /// then leave just `depthwise`, which the reader does as it loads.

@@ -1,6 +1,7 @@
 #include "gpu/call.h"
 #include "gpu/pixels.h"
 #include "paint_image/paint_image.h"
+#include "resize/resampling.h"
 #include "shaders/paint_image.h"
 #include "shaders/paint_image_planes.h"
 
@@ -80,13 +81,30 @@ void dispatch_painting(GpuCall& call, const PaintImage& op, Launch launch) {
   }
 }
 
+void paint_planes(GpuCall& call, const PaintImage& op, const Resampled& read) {
+  shaders::PaintImagePlanes launch = {.bindings = {.table = read.upload_table(call.plan)}};
+  read.bind(launch);
+  dispatch_painting(call, op, launch);
+}
+
 }  // namespace
+
+bool paints_resized(const PaintImage& op, const Resize& resize) {
+  if (op.reading != PaintImage::Reading::highest) return false;
+  const Extent scores = Extent::of(to_shape(resize.sizes));
+  // Each pixel of the picture resizes its own four scores, so scores much smaller than it are better stored.
+  return 2 * scores.pixels() >= op.width.value() * op.height.value() &&
+         2 * (scores.width + scores.height + 1) <= DeviceTraits().max_texels;
+}
+
+Status paint_resized(GpuCall& call, const PaintImage& op, const Resize& resize, GpuTensor& source) {
+  paint_planes(call, op, Resampled::of(call.plan, resize, source, 1));
+  return {};
+}
 
 Status PaintImage::lower(GpuCall& call) const {
   if (const std::optional<Packed> source = call.input().packed) {
-    dispatch_painting(call, *this,
-                      shaders::PaintImagePlanes{.bindings = {.source = source->resource},
-                                                .push = {.source = source->planes()}});
+    paint_planes(call, *this, {*source});
     return {};
   }
   const View source = view_of(call.plan, call.input());

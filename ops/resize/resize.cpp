@@ -5,6 +5,7 @@
 
 #include "common/reference.h"
 #include "common/shape_rules.h"
+#include "resize/resize_axes.h"
 #include "resize/resize_taps.h"
 
 namespace vkc::op {
@@ -72,6 +73,17 @@ Result<Tensor> fill_outside(const Tensor& tensor, int64_t axis, const ResizeTaps
 }
 
 }  // namespace
+
+Resize with_axes_permuted(Resize resize, const Ints& order) {
+  resize.sizes = permuted(resize.sizes, order);
+  if (!resize.scales.empty()) resize.scales = permuted(resize.scales, order);
+  if (resize.coordinates == Resize::Coordinates::tf_crop_and_resize) {
+    Ints starts_and_ends = order;
+    for (const int64_t axis : order) starts_and_ends.push_back(axis + std::ssize(order));
+    resize.roi = permuted(resize.roi, starts_and_ends);
+  }
+  return resize;
+}
 
 Result<Types> Resize::infer(TypeSpan inputs) const {
   VKC_TRY(check_input_count(inputs, 1));

@@ -8,6 +8,7 @@
 #define WEIGHTS_BINDING 2
 #include "common/weights.glsl"
 #include "reduce/ranking.glsl"
+#include "resize/tap_tables.glsl"
 
 layout(push_constant) uniform Push {
   Planes source;
@@ -15,12 +16,13 @@ layout(push_constant) uniform Push {
   int result_start;
   int images;
   int channels;
+  TapTables tables;
 } p;
 
 DECLARE_LINEAR_RESULT(0, result);
 DECLARE_PACKED_SOURCE(1, source);
 
-layout(constant_id = 35) const bool RESIZES = false;
+#define TABLE_ENTRY weight
 #include "resize/resampled.glsl"
 
 void main() {
@@ -30,17 +32,15 @@ void main() {
   at.y = take_digit(index, p.size.y);
   if (index >= uint(p.images)) return;
 
-  Footprint from;
-  if (RESIZES) from = footprint_of(at, 0, p.size.x);
+  const Footprint from = footprint_of(at, int(index));
 
   // No float has the key 0, so that marks the lanes past the last channel.
   uvec4 best_keys = uvec4(0u), best_channels = uvec4(0u);
   for (int slice = 0; slice * 4 < p.channels; ++slice) {
     const uvec4 channels = uvec4(slice * 4) + uvec4(0u, 1u, 2u, 3u);
-    const int plane = plane_of(p.source, int(index), slice);
-    const vec4 values = RESIZES ? load_resampled(from, plane) : LOAD(source, p.source, at, plane);
+    const vec4 values = load_resampled(from, slice);
     const uvec4 keys = mix(uvec4(0u), keys_of(floatBitsToUint(values)), lessThan(channels, uvec4(p.channels)));
-    const bvec4 better = LAST_OF_TIES ? greaterThanEqual(keys, best_keys) : greaterThan(keys, best_keys);
+    const bvec4 better = beats_earlier(keys, best_keys);
     best_keys = mix(best_keys, keys, better);
     best_channels = mix(best_channels, channels, better);
   }

@@ -16,6 +16,10 @@ uvec4 keys_of(const uvec4 words) {
   return keys;
 }
 
+bvec4 beats_earlier(const uvec4 keys, const uvec4 earlier) {
+  return LAST_OF_TIES ? greaterThanEqual(keys, earlier) : greaterThan(keys, earlier);
+}
+
 // Loses to every element, or equals it.
 uvec2 no_candidate() { return uvec2(0u, LAST_OF_TIES ? 0u : 0xffffffffu); }
 

@@ -4,6 +4,7 @@
 #include "common/grid.glsl"
 #include "common/packed.glsl"
 #include "common/pixel_tile.glsl"
+#include "resize/tap_tables.glsl"
 
 layout(push_constant) uniform Push {
   Planes result;
@@ -11,19 +12,20 @@ layout(push_constant) uniform Push {
   Planes operand;
   int images;
   int slices;
-  int first_weight;
+  TapTables tables;
 } p;
 
 #include "program/epilogue.glsl"
 
 DECLARE_PACKED_SOURCE(1, source);
 
+#define TABLE_ENTRY weight
 #include "resize/resampled.glsl"
 
 void main() {
   const PixelTile tile = find_pixel_tile(p.result, p.images, p.slices);
-  const Footprint from = footprint_of(tile.at, p.first_weight, p.result.width);
+  const Footprint from = footprint_of(tile.at, min(tile.image, p.images - 1));
   FOR_EACH_SLICE(tile, slice) {
-    finish(tile.image, slice, tile.at, load_resampled(from, plane_of(p.source, tile.image, slice)));
+    finish(tile.image, slice, tile.at, load_resampled(from, slice));
   }
 }

@@ -94,15 +94,12 @@ Status add_image(const Call& call, const Value& x, Axis axis) {
   return {};
 }
 
-/// At the size that --add-resize gives. The classes are ranked first, so that the large scores are not
-/// stored.
+/// At the size that --add-resize gives.
 Value coloured(const Call& call, Mask mask) {
   const HeadOptions& options = call.options.head;
   if (options.resize_to_source && call.feed.mapping)
     return palette(mask, *call.feed.mapping, options.pictures.colours);
   if (!options.resize.empty()) mask.values = resize(mask.values, {2, 3}, to_dims(options.resize));
-  if (is_float(mask.values.dtype()) && mask.values.dim(1) != 1 && !mask.threshold)
-    mask.values = argmax(mask.values, 1);
   return palette(mask, options.pictures.colours);
 }
 
@@ -124,17 +121,13 @@ void add_pictures(const Call& call, const Mask& mask) {
 /// The first output under its own name, as classes, booleans or scores.
 Status add_tensor(const Call& call, Value x, Axis axis, const std::optional<Operand>& level) {
   const HeadOptions& options = call.options.head;
-  // An argmax fuses with a resize that has a batch axis.
-  const bool adds_batch =
-      options.argmax && x.rank() == 3 && (options.resize_to_source || !options.resize.empty());
-  const Axis channels = adds_batch && axis ? Axis(*axis + 1) : axis;
-  VKC_ASSIGN(x, resized(adds_batch ? unsqueeze(x, {0}) : x, channels, options));
+  VKC_ASSIGN(x, resized(x, axis, options));
   if (options.resize_to_source && call.feed.mapping) {
-    VKC_ASSIGN(x, at_source_size(x, channels, *call.feed.mapping));
+    VKC_ASSIGN(x, at_source_size(x, axis, *call.feed.mapping));
   }
-  if (options.argmax && axis && channels) {
-    print_classes("argmax", adds_batch ? squeeze(x, {0}) : x, *axis);
-    x = adds_batch ? squeeze(argmax(x, *channels), {0}) : argmax(x, *axis);
+  if (options.argmax && axis) {
+    print_classes("argmax", x, *axis);
+    x = argmax(x, *axis);
   }
   Builder::of(x).output(call.model.outputs()[0].name, level ? threshold(x, *level) : x);
   return {};
