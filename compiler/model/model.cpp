@@ -6,6 +6,7 @@
 #include "cpu/interpreter.h"
 #include "model/model_access.h"
 #include "shader/shader.h"
+#include "vkc/blob.h"
 
 namespace vkc {
 namespace {
@@ -58,9 +59,21 @@ Result<Model> Model::load_from_memory(std::span<const std::byte> blob, const Loa
   return without_exceptions([&] { return open_blob(blob, {}, options); });
 }
 
+Result<Model> from_blob(std::vector<std::byte> blob, const LoadOptions& options) {
+  return without_exceptions([&] {
+    const auto kept = std::make_shared<const std::vector<std::byte>>(std::move(blob));
+    return open_blob(*kept, kept, options);
+  });
+}
+
+Result<std::vector<std::byte>> to_blob(const Model& model) {
+  return without_exceptions(
+      [&] { return write_blob(ModelAccess::graph(model), ModelAccess::self_test(model)); });
+}
+
 Status Model::save(const std::filesystem::path& path) const {
   return without_exceptions([&]() -> Status {
-    VKC_ASSIGN(const std::vector<std::byte> blob, write_blob(state_->graph, state_->self_test.get()));
+    VKC_ASSIGN(const std::vector<std::byte> blob, to_blob(*this));
     return write_file(path, blob);
   });
 }

@@ -195,6 +195,10 @@ class Eager {
     return unwrap<decltype(call)::gives_one>(result_types(call));
   }
 
+  /// run() and run_into() for the bindings, which know a call's arguments only at run time.
+  Result<std::vector<DeviceTensor>> run_into_new(const detail::EagerCall& call);
+  Status submit(const detail::EagerCall& call, std::span<const DeviceTensor> results);
+
   /// How many plans it holds now.
   std::size_t plan_count() const;
 
@@ -209,8 +213,6 @@ class Eager {
   }
 
   static Result<std::vector<TensorType>> result_types(const detail::EagerCall& call);
-  Result<std::vector<DeviceTensor>> run_into_new(const detail::EagerCall& call);
-  Status submit(const detail::EagerCall& call, std::span<const DeviceTensor> results);
 
   struct State;
   std::unique_ptr<State> state_;
