@@ -59,6 +59,7 @@ if(VKC_BUILD_TOOLS AND NOT CMAKE_CROSSCOMPILING)
 endif()
 add_subdirectory(custom)
 add_subdirectory(onnx)
+add_subdirectory(bindings/c)
 
 if(VKC_BUILD_TOOLS)
   add_subdirectory(tools)

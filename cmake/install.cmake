@@ -50,6 +50,17 @@ vkc_install_library(vkc_custom HEADERS custom ABOUT "Your own compute shaders in
 foreach(form IN LISTS vkc_forms)
   install(EXPORT vkc-${form} NAMESPACE vkc:: DESTINATION ${config_folder})
 endforeach()
+
+vkc_install(vkc_c EXPORT vkc-c INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+vkc_install_pkg_config(vkc_c "The C API of vkc" "" "")
+if(TARGET vkc_c_onnx)
+  vkc_install(vkc_c_onnx EXPORT vkc-c)
+  vkc_install_pkg_config(vkc_c_onnx "Imports ONNX into the C API of vkc" vkc-c "")
+endif()
+install(EXPORT vkc-c NAMESPACE vkc:: DESTINATION ${config_folder})
+install(DIRECTORY bindings/c/include/ TYPE INCLUDE)
+install(DIRECTORY bindings/csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/vkc)
+
 configure_file(${package_sources}/vkc-config.cmake.in ${package_files}/vkc-config.cmake @ONLY)
 write_basic_package_version_file(${package_files}/vkc-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${package_files}/vkc-config.cmake ${package_files}/vkc-config-version.cmake DESTINATION ${config_folder})
