@@ -53,19 +53,28 @@ void lay_out_tile(WeightLayout& layout, const Problem& problem, int64_t group, i
   }
 }
 
+/// Halves leave registers for more pixels: always if the sums are halves, and otherwise in a plain 1x1
+/// kernel.
+Tiling tiling_for(const PlanBuilder& plan, const DenseWork& work, bool reads_halves, bool writes_halves) {
+  if (plan.tuning().conv_half_pixels > 0 && reads_halves) {
+    Tuning wider = plan.tuning();
+    wider.conv_pixels = wider.conv_half_pixels;
+    const Tiling tiling = choose_tiling(wider, work);
+    const bool sums_halves = writes_halves && wider.half_arithmetic && plan.device().fp16_arithmetic;
+    if (sums_halves || (work.taps == 1 && tiling.depth_lanes == 1)) return tiling;
+  }
+  return choose_tiling(plan.tuning(), work);
+}
+
 /// `head` is what the kernel needs before its weights, from the start of their binding.
 template <class Launch>
 void dispatch_tiles(GpuCall& call, Launch launch, const Problem& problem, const Packed& source,
                     const PackedResult& result, const GpuWords& head, int64_t extra_flops = 0) {
   const DenseWork work = problem.work();
   WeightLayout layout(call, head, true);
-  Tuning tuning = call.plan.tuning();
   const std::vector<Resource>& resources = call.plan.plan().resources;
-  if (tuning.conv_half_pixels > 0 && tuning.half_arithmetic && call.plan.device().fp16_arithmetic &&
-      layout.halves() && resources[source.resource].halves && resources[result.packed.resource].halves) {
-    tuning.conv_pixels = tuning.conv_half_pixels;
-  }
-  const Tiling tiling = choose_tiling(tuning, work);
+  const Tiling tiling = tiling_for(call.plan, work, layout.halves() && resources[source.resource].halves,
+                                   resources[result.packed.resource].halves);
   launch.push.first_weight = layout.position();
   for (int64_t group = 0; group < problem.groups; ++group) {
     for (int64_t first = 0; first < problem.outputs; first += 4 * tiling.slices) {

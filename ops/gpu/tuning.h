@@ -29,7 +29,7 @@ struct Tuning {
 
   // The largest tiles; a layer gets a smaller one where that wastes less.
   int conv_pixels = 2;
-  int conv_half_pixels = 0;  ///< In its place where the sums are halves, which take half the registers.
+  int conv_half_pixels = 0;  ///< In its place where halves leave registers free.
   int conv_slices = 2;
   int conv_depth = 1;   ///< The most invocations that share the input channels of a tile; a power of two.
   int conv_unroll = 1;  ///< Input slices that are loaded at once.

@@ -58,6 +58,9 @@ int plane_of(const Planes planes, const int image, const int slice) {
   const int name##_binding = index
 
 #define LOAD(name, planes, at, plane) load_##name(planes, at, plane)
+// The same texel, in a buffer as one number, which saves a loop over the following planes two registers.
+#define FLATTEN(name, planes, at, plane) \
+  (LIES_IN(name##_binding, IMAGE) ? ivec3(at, plane) : ivec3(TEXEL(planes, at, plane), 0, 0))
 #define STORE(name, planes, at, plane, value) store_##name(planes, at, plane, value)
 
 ivec2 size_of(const Planes planes) { return ivec2(planes.width, planes.height); }

@@ -18,14 +18,17 @@ void main() {
   if (is_idle(tile, image)) return;
 
   ivec2 at[TILE_PIXELS], corners[TILE_PIXELS];
-  find_pixels(tile, at, corners);
+  find_pixels(tile, at);
   start_from_bias(tile);
   if (ONE_TAP) {
+    find_corners(at, corners);
     add_tap(tile, image, 0, corners, ivec2(0));
   } else {
-    // One loop, as each level of nesting costs a software driver a copy of the tile.
+    // One loop, as each level of nesting costs a software driver a copy of the tile. The corners are found
+    // again for each tap, since keeping them makes Mali spill.
     ivec2 place = ivec2(0);
     for (int tap = 0; tap < p.kernel.x * p.kernel.y; ++tap) {
+      find_corners(at, corners);
       add_tap(tile, image, tap, corners, place * p.dilation);
       place = place.x + 1 == p.kernel.x ? ivec2(0, place.y + 1) : ivec2(place.x + 1, place.y);
     }

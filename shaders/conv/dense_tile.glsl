@@ -11,6 +11,9 @@
 
 #ifndef LOAD_INPUT
 #define LOAD_INPUT(at, plane, slice) LOAD(source, p.source, at, plane)
+#define INPUT_PLACE(at, plane) FLATTEN(source, p.source, at, plane)
+#else
+#define INPUT_PLACE(at, plane) ivec3(at, plane)
 #endif
 
 #ifdef FP16_ARITHMETIC
@@ -78,14 +81,13 @@ void start_from_bias(const Tile tile) {
 }
 
 // Where the tile's pixels read one tap.
-ivec2 tap_at[TILE_PIXELS];
-int tap_plane[TILE_PIXELS];
+ivec3 tap_at[TILE_PIXELS];
 bool tap_inside[TILE_PIXELS];
 
 void add_slice(const int slice, const int first_weight) {
   real4 x[TILE_PIXELS];
   UNROLLED(i, TILE_PIXELS) {
-    x[i] = real4(LOAD_INPUT(tap_at[i], tap_plane[i] + slice, slice));
+    x[i] = real4(LOAD_INPUT(tap_at[i].xy, tap_at[i].z + slice, slice));
     if (READS_PADDING) x[i] = mix(real4(0.0), x[i], bvec4(tap_inside[i]));
     if (LAST_SLICE_LANES < INPUT_LANES) {
       const int lanes = slice + 1 == p.source_slices ? LAST_SLICE_LANES : 4;
@@ -116,8 +118,9 @@ void add_tap(const Tile tile, const int image, const int tap, const ivec2 corner
   UNROLLED(i, TILE_PIXELS) {
     const ivec2 at = ACROSS_IMAGES ? ivec2(0) : corners[i] + shift;
     tap_inside[i] = READS_PADDING ? contains(p.source, at) : true;
-    tap_at[i] = READS_PADDING ? nearest_inside(p.source, at) : at;
-    tap_plane[i] = plane_of(p.source, ACROSS_IMAGES ? corners[i].x : image, tile.group * p.source_slices);
+    const ivec2 inside = READS_PADDING ? nearest_inside(p.source, at) : at;
+    const int plane = plane_of(p.source, ACROSS_IMAGES ? corners[i].x : image, tile.group * p.source_slices);
+    tap_at[i] = INPUT_PLACE(inside, plane);
   }
   const int first_weight = tile.weights + TILE_SLICES * (1 + tap * p.source_slices * BLOCK_LOADS);
   if (INPUT_LANES < 4) {
@@ -157,18 +160,19 @@ void finish_tile(const Tile tile, const int image, const ivec2 at[TILE_PIXELS]) 
   }
 }
 
-// The tile's pixels in a convolution that is not transposed, and the corners of their windows. Pixels past
-// the end work on the last row, and are not stored.
-void find_pixels(const Tile tile, out ivec2 at[TILE_PIXELS], out ivec2 corners[TILE_PIXELS]) {
+// The tile's pixels in a convolution that is not transposed.
+void find_pixels(const Tile tile, out ivec2 at[TILE_PIXELS]) {
   UNROLLED(i, TILE_PIXELS) {
     uint pixel = uint(tile.pixel + i * PIXEL_LANES);
-    if (ACROSS_IMAGES) {
-      at[i] = ivec2(pixel, 0);
-      corners[i] = min(at[i], p.images - 1);
-    } else {
-      at[i].x = take_digit(pixel, p.result.width);
-      at[i].y = int(pixel);
-      corners[i] = min(at[i], size_of(p.result) - 1) * p.stride - p.pad;
-    }
+    at[i].x = ACROSS_IMAGES ? int(pixel) : take_digit(pixel, p.result.width);
+    at[i].y = ACROSS_IMAGES ? 0 : int(pixel);
+  }
+}
+
+// The corners of their windows. Pixels past the end work on the last row, and are not stored.
+void find_corners(const ivec2 at[TILE_PIXELS], out ivec2 corners[TILE_PIXELS]) {
+  UNROLLED(i, TILE_PIXELS) {
+    const int row = min(at[i].y, p.result.height - 1);
+    corners[i] = ACROSS_IMAGES ? min(at[i], p.images - 1) : ivec2(at[i].x, row) * p.stride - p.pad;
   }
 }

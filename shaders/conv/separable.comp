@@ -35,8 +35,9 @@ void main() {
   if (is_idle(tile, image)) return;
 
   ivec2 at[TILE_PIXELS], corners[TILE_PIXELS];
-  find_pixels(tile, at, corners);
+  find_pixels(tile, at);
   start_from_bias(tile);
+  find_corners(at, corners);
   add_tap(tile, image, 0, corners, ivec2(0));
   finish_tile(tile, image, at);
 }
