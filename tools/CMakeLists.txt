@@ -19,6 +19,8 @@ list(FILTER sources EXCLUDE REGEX "/tools/(blobs_only|engine|live)/[^/]+$")
 set_target_properties(vkc_tools PROPERTIES SOURCES "${sources}")
 target_include_directories(vkc_tools SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(vkc_tools PRIVATE nlohmann_json::nlohmann_json ${STB_LIBRARY})
+include(picture/page.cmake)
+vkc_embed_page()
 
 add_library(vkc_main OBJECT main.cpp)
 target_link_libraries(vkc_main PUBLIC vkc_tools vkc_tools_private PRIVATE CLI11::CLI11)

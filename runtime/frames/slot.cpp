@@ -12,12 +12,6 @@ namespace {
 const TensorStorage& storage_of(const DeviceTensor& tensor) { return *DeviceTensorAccess::storage(tensor); }
 GpuContext& context_of(const Slot& slot) { return slot.shared->executable->context(); }
 
-DeviceClass class_of(const Adapter& adapter) {
-  if (adapter.type == VK_PHYSICAL_DEVICE_TYPE_CPU) return DeviceClass::software;
-  return adapter.type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? DeviceClass::discrete
-                                                              : DeviceClass::integrated;
-}
-
 /// The word of the ledger that holds the first size of an output.
 int64_t ledger_word(const Plan& plan, size_t output) {
   int64_t word = 1;
@@ -200,8 +194,8 @@ Result<Slots> create_slots(const std::shared_ptr<const StreamSpec>& spec, std::s
                            bool time_on_host) {
   const std::shared_ptr<GpuContext>& context = GpuContext::of(spec->device);
   VKC_ASSIGN(Plan plan, spec->planner->plan(context->adapter().traits, shapes));
-  const auto shared = std::make_shared<StreamPlan>(
-      StreamPlan{spec, nullptr, guess_costs(plan, class_of(context->adapter()))});
+  const auto shared =
+      std::make_shared<StreamPlan>(StreamPlan{spec, nullptr, guess_costs(plan, context->adapter())});
   for (const StreamSpec::Feedback& pair : spec->feedback) {
     VKC_ASSIGN(shared->feedback.emplace_back(), create_memory(*spec, plan, pair));
   }

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/shapes.h"
+#include "gpu/adapter.h"
 #include "gpu/wiring.h"
 
 namespace vkc {
@@ -15,10 +16,11 @@ struct Throughput {
   std::int64_t groups_to_fill;
 };
 
-Throughput throughput_of(DeviceClass device) {
+Throughput throughput_of(VkPhysicalDeviceType type) {
   const std::int64_t cores = std::max(1U, std::thread::hardware_concurrency());
-  if (device == DeviceClass::software) return {0.05, 5, 1, cores};
-  return device == DeviceClass::integrated ? Throughput{0.02, 50, 8, 32} : Throughput{0.004, 2000, 150, 256};
+  if (type == VK_PHYSICAL_DEVICE_TYPE_CPU) return {0.05, 5, 1, cores};
+  return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? Throughput{0.004, 2000, 150, 256}
+                                                      : Throughput{0.02, 50, 8, 32};
 }
 
 std::int64_t part_count(const Dispatch& dispatch) {
@@ -35,8 +37,8 @@ std::int64_t bound_bytes(const Dispatch& dispatch) {
   return bytes;
 }
 
-CostModel guess_costs(const Plan& plan, DeviceClass device) {
-  const Throughput throughput = throughput_of(device);
+CostModel guess_costs(const Plan& plan, const Adapter& adapter) {
+  const Throughput throughput = throughput_of(adapter.type);
   std::vector<Workload> workloads;
   for (const Dispatch& dispatch : plan.dispatches) {
     const double arithmetic_ns = static_cast<double>(dispatch.flops) / throughput.gflops;

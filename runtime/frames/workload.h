@@ -6,12 +6,12 @@
 
 namespace vkc {
 
-enum class DeviceClass { software, integrated, discrete };
+struct Adapter;
 
 /// The memory that it binds, which is about what it reads and writes.
 std::int64_t bound_bytes(const Dispatch& dispatch);
 
-CostModel guess_costs(const Plan& plan, DeviceClass device);
+CostModel guess_costs(const Plan& plan, const Adapter& adapter);
 
 /// The first workgroup of a part. `part` may be one past the last.
 std::int64_t first_group(const Dispatch& dispatch, std::int64_t part);

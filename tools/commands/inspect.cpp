@@ -2,10 +2,15 @@
 #include "commands/commands.h"
 #include "commands/paced.h"
 #include "core/errors.h"
+#include "core/files.h"
 #include "frames/slot.h"
 #include "frames/stream_access.h"
+#include "frames/workload.h"
+#include "gpu/context.h"
 #include "model/model_access.h"
 #include "model/vulkan_session.h"
+#include "picture/page.h"
+#include "picture/profile.h"
 
 namespace vkc::cli {
 namespace {
@@ -14,6 +19,7 @@ struct InspectOptions {
   ModelOptions model;
   std::vector<std::string> inputs;
   bool schedule = false;
+  std::string html, profile;
 };
 
 void print_operators(const Graph& graph) {
@@ -69,14 +75,21 @@ void print_chunks(const PacedEngine& engine) {
     fmt::print("That counts both branches of an If, and one turn of a Loop\n");
 }
 
-/// The costs are measured first, on whole runs.
-Status print_schedule(const Model& model, const InspectOptions& options, Backend& backend) {
+Pace pace_to_show(const Backend& backend) { return backend.options().pace.value_or(Milliseconds(4)); }
+
+/// A paced session that has measured its costs, on whole runs.
+Result<Session> timed_session(const Model& model, const InspectOptions& options, Backend& backend) {
   constexpr int measured_runs = 4;
-  const Pace pace = backend.options().pace.value_or(Milliseconds(4));
   VKC_ASSIGN(const std::vector<Tensor> inputs, given_or_random_inputs(model, options.inputs));
   VKC_ASSIGN(Session session, backend.create_session(model, Pace::frames_per_result(1)));
   VKC_TRY(set_inputs(session, model, inputs));
   for (int run = 0; run < measured_runs; ++run) VKC_TRY(session.run());
+  return session;
+}
+
+Status print_schedule(const Model& model, const InspectOptions& options, Backend& backend) {
+  const Pace pace = pace_to_show(backend);
+  VKC_ASSIGN(const Session session, timed_session(model, options, backend));
   PacedEngine& engine = *PacedEngine::of(session);
   engine.set_pace(pace);
   fmt::print("\nschedule{} on {}, {}\n",
@@ -86,9 +99,39 @@ Status print_schedule(const Model& model, const InspectOptions& options, Backend
   return {};
 }
 
+/// The page's times are measured now, read from a profile, or else guessed.
+Status draw_model(const Model& model, const InspectOptions& options, Backend& backend) {
+  VKC_TRY(backend.open());
+  const auto draw = [&](const Plan& plan, const CostModel& costs, const std::string& timed_on) {
+    return write_page(options.html, {.title = display(std::filesystem::path(options.model.path).filename()),
+                                     .model = model,
+                                     .plan = plan,
+                                     .planned_for = backend.info().name,
+                                     .costs = costs,
+                                     .timed_on = timed_on,
+                                     .pace = pace_to_show(backend)});
+  };
+  if (options.schedule) {
+    VKC_ASSIGN(const Session session, timed_session(model, options, backend));
+    const auto current = StreamAccess::current_plan(PacedEngine::of(session)->stream());
+    return draw(current->plan(), current->costs, "that device");
+  }
+  VKC_TRY(check_fixed_shapes(model));
+  VKC_ASSIGN(const Plan plan, plan_for(model, backend.traits(), backend.session_options()));
+  CostModel costs = guess_costs(plan, GpuContext::of(backend.device())->adapter());
+  if (options.profile.empty()) return draw(plan, costs, "");
+  VKC_ASSIGN(const std::string timed_on, apply_profile(options.profile, plan, costs));
+  return draw(plan, costs, timed_on);
+}
+
 Status inspect_model(const InspectOptions& options, Backend& backend) {
   VKC_ASSIGN(const Model model, load_model(options.model));
   print_signature(model);
+  if (!options.html.empty()) {
+    VKC_TRY(draw_model(model, options, backend));
+    fmt::print("wrote   {}\n", display(options.html));
+    return {};
+  }
   if (options.schedule || backend.options().pace) return print_schedule(model, options, backend);
   print_operators(ModelAccess::graph(model));
   if (const Status can_plan = check_can_plan(model, backend); !can_plan) {
@@ -112,6 +155,17 @@ Command inspect_command(BackendOptions& backend_options) {
   add_model(command, options->model);
   command.add_switch("--schedule", "Time the model, and show its chunks (default: --budget-ms 4)",
                      options->schedule);
+  command.add("--html", "FILE", "Draw the graph, chunks and memory on one web page",
+              [&html = options->html](const std::string& text) {
+                html = text;
+                const bool is_model = text.ends_with(".onnx") || text.ends_with(".vkc");
+                return is_model || text.empty() ? rejection("a page to write, such as model.html", text)
+                                                : Status();
+              });
+  Option& profile = command.add("--profile", "FILE", "The page's times, from `vkc bench --profile --json`",
+                                text_into(options->profile));
+  profile.needs = {"--html"};
+  profile.excludes = {"--schedule"};
   add_pace(command, backend_options);
   add_inputs(command, options->inputs);
   add_precision(command, backend_options);

@@ -11,7 +11,9 @@ namespace vkc::cli {
 
 using Json = nlohmann::ordered_json;
 
-Result<std::map<std::string, double>> read_json_numbers(const std::filesystem::path& path) {
+namespace {
+
+Result<Json> read_object(const std::filesystem::path& path) {
   VKC_ASSIGN(const std::string text, read_text_file(path));
   Json document;
   try {
@@ -23,6 +25,31 @@ Result<std::map<std::string, double>> read_json_numbers(const std::filesystem::p
   if (!document.is_object()) {
     return invalid("{}: expected a JSON object, found {}", display(path), document.type_name());
   }
+  return document;
+}
+
+JsonRecord record_of(const Json& object) {
+  JsonRecord record;
+  for (const auto& member : object.items()) {
+    if (member.value().is_number()) record[member.key()] = member.value().get<double>();
+    if (member.value().is_string()) record[member.key()] = member.value().get<std::string>();
+  }
+  return record;
+}
+
+}  // namespace
+
+Result<JsonTable> read_json_table(const std::filesystem::path& path, const std::string& list_key) {
+  VKC_ASSIGN(const Json document, read_object(path));
+  JsonTable table = {record_of(document)};
+  const auto list = document.find(list_key);
+  if (list == document.end() || !list->is_array()) return table;
+  for (const Json& row : *list) table.rows.push_back(record_of(row));
+  return table;
+}
+
+Result<std::map<std::string, double>> read_json_numbers(const std::filesystem::path& path) {
+  VKC_ASSIGN(const Json document, read_object(path));
   std::map<std::string, double> numbers;
   for (const auto& member : document.items()) {
     if (!member.value().is_number()) {
