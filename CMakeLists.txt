@@ -8,6 +8,7 @@ option(VKC_INSTALL "Add the install rules and the packages" ${PROJECT_IS_TOP_LEV
 option(VKC_UNITY "Compile the sources in batches, which is quicker from cold" ON)
 set(VKC_UNITY_BATCH 16 CACHE STRING "The files in a batch")
 option(VKC_WERROR "Treat compiler warnings as errors" OFF)
+option(VKC_BUILD_PYTHON "Build the Python package's module, which needs nanobind" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -66,6 +67,10 @@ if(VKC_BUILD_TOOLS)
 endif()
 if(VKC_BUILD_TOOLS AND TARGET vkc_custom AND TARGET vkc_onnx)
   add_subdirectory(examples)
+endif()
+
+if(VKC_BUILD_PYTHON)
+  add_subdirectory(bindings/python)
 endif()
 
 if(VKC_BUILD_TESTS)

@@ -11,6 +11,14 @@ function(vkc_add_command_test name fixture)
   set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED "python;${fixture}" ENVIRONMENT VKC=${vkc})
 endfunction()
 
+# vkc_add_long_test(NAME PURPOSE PATH): pytest after `scripts/setup PURPOSE`, only under `ctest -C long`.
+function(vkc_add_long_test name purpose path)
+  add_test(NAME ${name} CONFIGURATIONS long WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND sh -c "scripts/setup ${purpose} && \"$0\" -m pytest -q ${path}" ${python})
+  set_tests_properties(${name} PROPERTIES
+    FIXTURES_REQUIRED python TIMEOUT 3600 ENVIRONMENT "VKC=${vkc};VKC_CORPUS=${corpus}")
+endfunction()
+
 # vkc_add_conformance(SUITE FIXTURE [argument...]): both back ends, each against its list of passing cases.
 function(vkc_add_conformance suite fixture)
   foreach(backend IN ITEMS cpu vulkan)
@@ -36,6 +44,13 @@ if(VKC_INSTALL)
   vkc_add_command_test(package python ${python} -m pytest -q tests/package --ignore-glob "*/test_corpus*.py")
 endif()
 vkc_add_conformance(node python ${scope})
+
+set(with_package ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python VKC_CORPUS=${corpus})
+if(TARGET vkc_python)
+  vkc_add_command_test(python_package python ${with_package} ${python} -m pytest -q tests/python
+    --ignore-glob "*/test_corpus*.py")
+endif()
+vkc_add_long_test(page_in_browser browser tests/browser)
 
 add_executable(vkc_convert_images images/libraries/convert.cpp)
 target_link_libraries(vkc_convert_images PRIVATE vkc::vkc)
@@ -70,6 +85,9 @@ vkc_add_command_test(deeplab python
 # Not on the condition that vkc-live was built, so that CI fails without it.
 vkc_add_command_test(live_on_photos python
   ${CMAKE_COMMAND} -E env VKC_CORPUS=${corpus} ${python} -m pytest -q tests/live/test_corpus.py)
+# Likewise for the Python module.
+vkc_add_command_test(python_deeplab python ${with_package} ${python} -m pytest -q tests/python/test_corpus.py)
+vkc_add_long_test(python_installed lint tests/python/test_corpus_installed.py)
 vkc_add_command_test(three_sizes models
   ${CMAKE_COMMAND} -E env VKC_MODEL_CASES=${generated}/models ${python} -m pytest -q tests/tools/test_corpus_sizes.py)
 
