@@ -67,6 +67,8 @@ foreach(check IN LISTS example_checks)
   endif()
 endforeach()
 
+include(c_api/tests.cmake)
+
 if(NOT EXISTS ${corpus}/models/manifest.json)
   message(STATUS "No test corpus in ${corpus}, so the tests on real models are left out")
   return()
