@@ -4,6 +4,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "commands/commands.h"
+#include "commands/completion.h"
 #include "core/errors.h"
 #include "core/text.h"
 #include "formats/text_file.h"
@@ -88,6 +89,10 @@ Result<ExitStatus> parse_and_run(int argc, char** argv) {
       tune_command(backend_options),
       devices_command(),
   };
+  if (argc > 1 && std::string_view(argv[1]) == "__complete") {
+    fmt::print("{}", join(completions(commands, std::vector<std::string>(argv + 2, argv + argc)), "\n"));
+    return done;
+  }
   CLI::App app("Compiles ONNX models and runs them on Vulkan.", "vkc");
   app.set_version_flag("--version", "vkc " VKC_VERSION);
   app.require_subcommand(1);
