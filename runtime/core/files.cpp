@@ -31,7 +31,9 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
 std::unique_ptr<std::FILE, CloseFile> open_file(const fs::path& path, std::string_view mode) {
   const fs::path::string_type native_mode(mode.begin(), mode.end());
 #ifdef _WIN32
-  return std::unique_ptr<std::FILE, CloseFile>(_wfopen(path.c_str(), native_mode.c_str()));
+  // mingw's C library, msvcrt, refuses the mode x.
+  const std::wstring known_mode = native_mode.substr(0, native_mode.find(L'x'));
+  return std::unique_ptr<std::FILE, CloseFile>(_wfopen(path.c_str(), known_mode.c_str()));
 #else
   return std::unique_ptr<std::FILE, CloseFile>(std::fopen(path.c_str(), native_mode.c_str()));
 #endif

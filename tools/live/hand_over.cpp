@@ -17,7 +17,7 @@ Status run_live(const LiveOptions& options) {
   execvp(program.c_str(), options.command_line);
   error.assign(errno, std::generic_category());
   return unsupported(
-      "live needs the program {}: {}; it is built where GLFW and FFmpeg's libraries are found, so run "
+      "live needs the program {}: {}; install the package vkc-live, or in a checkout run "
       "scripts/setup live, and then scripts/build vkc-live",
       display(program), error.message());
 }
