@@ -22,6 +22,15 @@ target_link_libraries(example_custom_shader PRIVATE vkc::custom)
 add_library(example_app OBJECT EXCLUDE_FROM_ALL app/mask.cpp)
 target_link_libraries(example_app PRIVATE vkc::onnx)
 
+# Debian has Android's header for assets, which is all of Android that this needs to compile.
+find_path(ANDROID_HEADERS android/asset_manager.h PATH_SUFFIXES android)
+if(ANDROID_HEADERS)
+  add_library(example_android OBJECT android/segmenter.cpp)
+  target_include_directories(example_android SYSTEM PRIVATE ${ANDROID_HEADERS})
+  target_link_libraries(example_android PRIVATE vkc::vkc)
+  vkc_warnings(example_android)
+endif()
+
 if(TARGET vkc_engine)
   target_link_libraries(example_renderer PRIVATE vkc_engine)
   target_link_libraries(example_terrain PRIVATE vkc_engine)

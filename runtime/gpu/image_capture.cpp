@@ -134,7 +134,9 @@ Result<ImageCapture> ImageCapture::create(const GpuContext& context, const Vulka
     VKC_ASSIGN(self.conversion_, create_conversion(context, image, sampling));
     ycbcr.conversion = *self.conversion_;
   }
-  if (sampling.sampler == VK_NULL_HANDLE) VKC_TRY(self.create_sampler(conversion));
+  if (sampling.sampler == VK_NULL_HANDLE) {
+    VKC_ASSIGN(self.sampler_, create_nearest_sampler(context.vulkan(), conversion));
+  }
   VKC_TRY(self.create_view(image, conversion));
   VKC_TRY(self.create_layouts(sampling.sampler != VK_NULL_HANDLE ? sampling.sampler : *self.sampler_));
   VKC_TRY(self.create_pipeline({.float_channels = sampling.float_channels,
@@ -144,17 +146,17 @@ Result<ImageCapture> ImageCapture::create(const GpuContext& context, const Vulka
   return self;
 }
 
-Status ImageCapture::create_sampler(const VkSamplerYcbcrConversionInfo* conversion) {
-  VKC_ASSIGN(sampler_, vulkan_->create(vulkan_->vkCreateSampler, vulkan_->vkDestroySampler,
-                                       {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                                        .pNext = conversion,
-                                        .magFilter = VK_FILTER_NEAREST,
-                                        .minFilter = VK_FILTER_NEAREST,
-                                        .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                        .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                        .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE},
-                                       "create a sampler"));
-  return {};
+Result<Owned<VkSampler>> create_nearest_sampler(const Vulkan& vulkan,
+                                                const VkSamplerYcbcrConversionInfo* conversion) {
+  return vulkan.create(vulkan.vkCreateSampler, vulkan.vkDestroySampler,
+                       {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                        .pNext = conversion,
+                        .magFilter = VK_FILTER_NEAREST,
+                        .minFilter = VK_FILTER_NEAREST,
+                        .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                        .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                        .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE},
+                       "create a sampler");
 }
 
 Status ImageCapture::create_view(const VulkanImage& image, const VkSamplerYcbcrConversionInfo* conversion) {

@@ -17,7 +17,6 @@ class ImageCapture {
   void record(VkCommandBuffer commands) const;
 
  private:
-  Status create_sampler(const VkSamplerYcbcrConversionInfo* conversion);
   Status create_view(const VulkanImage& image, const VkSamplerYcbcrConversionInfo* conversion);
   Status create_layouts(VkSampler sampler);
   Status create_pipeline(const shaders::Capture::Constants& constants);
@@ -33,6 +32,10 @@ class ImageCapture {
   Owned<VkDescriptorPool> pool_;
   VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
 };
+
+/// `conversion` may be null.
+Result<Owned<VkSampler>> create_nearest_sampler(const Vulkan& vulkan,
+                                                const VkSamplerYcbcrConversionInfo* conversion);
 
 inline VkImageLayout sampled_layout(const VulkanImage& image) {
   return image.layout == VK_IMAGE_LAYOUT_GENERAL ? image.layout : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;

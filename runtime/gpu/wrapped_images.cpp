@@ -1,4 +1,6 @@
 // The caller's images as device tensors. Each is mirrored in a buffer, which is what plans bind.
+#include "gpu/wrapped_images.h"
+
 #include "core/shapes.h"
 #include "gpu/image_capture.h"
 #include "gpu/tensor_storage.h"
@@ -47,7 +49,9 @@ class InputImage final : public ImageStorage {
  public:
   using ImageStorage::ImageStorage;
 
-  Status prepare(const GpuContext& context, const ImageSampling& sampling) {
+  Status prepare(const GpuContext& context, const ImageSampling& sampling,
+                 std::shared_ptr<const void> owner) {
+    owner_ = std::move(owner);
     VKC_ASSIGN(capture_, ImageCapture::create(context, image(), sampling, elements()));
     return {};
   }
@@ -58,6 +62,7 @@ class InputImage final : public ImageStorage {
   Status check_writable() const override { return only_an_input(); }
 
  private:
+  std::shared_ptr<const void> owner_;
   ImageCapture capture_;
 };
 
@@ -79,13 +84,8 @@ class OutputImage final : public ImageStorage {
 };
 
 Status check_image(const GpuContext& context, const VulkanImage& image) {
-  const int64_t most = std::min<int64_t>(context.adapter().traits.max_image_side, 65535);
   if (image.image == VK_NULL_HANDLE) return invalid("expected an image to wrap, found a null handle");
-  if (image.width < 1 || image.height < 1 || image.width > most || image.height > most) {
-    return invalid(
-        "expected an image with sides of 1 to {} pixels, found {}x{}; set VulkanImage::width and height",
-        most, image.width, image.height);
-  }
+  VKC_TRY(check_image_size(context, image.width, image.height));
   if (image.layout == VK_IMAGE_LAYOUT_UNDEFINED || image.layout == VK_IMAGE_LAYOUT_PREINITIALIZED)
     return invalid(
         "expected the layout that the image is to be left in, found an initial one; set VulkanImage::layout");
@@ -132,8 +132,21 @@ Result<DeviceTensor> cleared(DeviceTensor tensor) {
 
 }  // namespace
 
+Status check_image_size(const GpuContext& context, uint32_t width, uint32_t height) {
+  const int64_t most = std::min<int64_t>(context.adapter().traits.max_image_side, 65535);
+  if (width >= 1 && height >= 1 && width <= most && height <= most) return {};
+  return invalid("expected an image with sides of 1 to {} pixels, found {}x{}; set its width and height",
+                 most, width, height);
+}
+
 Result<DeviceTensor> wrap_image_input(const Device& device, const VulkanImage& image,
                                       const ImageSampling& sampling) {
+  return wrap_owned_image_input(device, image, sampling, nullptr);
+}
+
+Result<DeviceTensor> wrap_owned_image_input(const Device& device, const VulkanImage& image,
+                                            const ImageSampling& sampling,
+                                            std::shared_ptr<const void> owner) {
   return without_exceptions([&]() -> Result<DeviceTensor> {
     const GpuContext& context = *GpuContext::of(device);
     VKC_TRY(check_image(context, image));
@@ -145,7 +158,7 @@ Result<DeviceTensor> wrap_image_input(const Device& device, const VulkanImage& i
     VKC_ASSIGN(auto storage,
                create_storage<InputImage>(context, image, channels == 0 ? Holds::rgba_input : Holds::words,
                                           dtype, shape));
-    VKC_TRY(storage->prepare(context, sampling));
+    VKC_TRY(storage->prepare(context, sampling, std::move(owner)));
     return cleared(DeviceTensorAccess::create(device, dtype, shape, std::move(storage)));
   });
 }

@@ -442,7 +442,7 @@ TEST_CASE("mistakes with the caller's objects name the way out") {
        "VK_BUFFER_USAGE_TRANSFER_SRC_BIT"},
       {unusable.write(tensor_of(f32, {3}, {1, 2, 3})), "VK_BUFFER_USAGE_TRANSFER_DST_BIT"},
       {wrap_image_output(device, image).status(), "expected an output image of R8G8B8A8"},
-      {wrap_image_input(device, {image.image, image.format}).status(), "set VulkanImage::width and height"},
+      {wrap_image_input(device, {image.image, image.format}).status(), "set its width and height"},
       {wrap_image_input(device, {image.image, image.format, 2, 2, VK_IMAGE_LAYOUT_UNDEFINED}).status(),
        "set VulkanImage::layout"},
       {wrap_image_input(device, {image.image, VK_FORMAT_R8_UINT, 2, 2}).status(), "blit the image"},
