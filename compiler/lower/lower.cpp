@@ -8,6 +8,7 @@
 #include "lower/layouts.h"
 #include "lower/patterns.h"
 #include "lower/precision.h"
+#include "lower/split_weights.h"
 #include "map/map_gpu.h"
 #include "padding/padding.h"
 #include "plan/memory_planner.h"
@@ -32,6 +33,7 @@ class Lowering {
     Plan& plan = plan_.plan();
     for (const auto& [name, value] : graph_.inputs()) {
       plan.inputs.push_back(input_port(tensors_[value], graph_.input_traits(plan.inputs.size()).is_image));
+      plan.resources[plan.inputs.back().resource].name = "input " + in_quotes(name);
       VKC_TRY(plan_.status().with_context("input " + in_quotes(name)));
     }
     VKC_TRY(lower_nodes());
@@ -221,7 +223,8 @@ class Lowering {
 
 Result<Plan> lower_static(const Graph& graph, const LowerOptions& options) {
   PlanBuilder builder(options.device, options.tuning, options.guards);
-  VKC_ASSIGN(const Graph fused, fuse_patterns(graph, options.tuning));
+  VKC_ASSIGN(Graph fused, fuse_patterns(graph, options.tuning));
+  VKC_ASSIGN(fused, split_large_weights(std::move(fused), options.device.max_buffer_bytes));
   VKC_TRY(Lowering(fused, builder, options).run());
   Plan& plan = builder.plan();
   for (Resource& resource : plan.resources) {

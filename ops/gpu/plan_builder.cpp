@@ -19,6 +19,15 @@ std::array<uint32_t, 2> fold_groups(int64_t groups) {
   return {groups_per_row, static_cast<uint32_t>(div_up(groups, groups_per_row))};
 }
 
+Status too_large_to_bind(const Resource& resource, bool is_written, std::string_view label, int64_t limit) {
+  const bool is_constant = resource.role == Resource::Role::constant;
+  const std::string_view role = is_constant ? "a constant" : is_written ? "the result" : "an operand";
+  return unsupported(
+      "{} takes {} bytes, and this device binds at most {}; {}, or use --backend cpu",
+      resource.name.empty() ? fmt::format("{} of {}", role, label) : resource.name, resource.bytes, limit,
+      is_constant ? "cut the layer into smaller ones" : "give the model a smaller input, or tiles of it");
+}
+
 }  // namespace
 
 int PlanBuilder::group_size() const { return tuning_->group_size; }
@@ -176,10 +185,8 @@ void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resource
   for (const ResourceId id : resources) {
     const Binding& binding = dispatch.bindings.emplace_back(binding_of(id));
     if (binding.bytes <= max_binding_bytes() || plan_.resources[binding.resource].image) continue;
-    return fail(
-        unsupported("a tensor takes {} bytes, and this device binds at most {}; make the model's images or "
-                    "layers smaller, or use the CPU back end",
-                    binding.bytes, max_binding_bytes()));
+    const bool writes = variants[0].bindings[dispatch.bindings.size() - 1].writes;
+    return fail(too_large_to_bind(plan_.resources[binding.resource], writes, label_, max_binding_bytes()));
   }
   dispatch.kernel = may_use(variants.back().extra, dispatch.bindings) ? &variants.back() : &variants[0];
   for (size_t i = 0; i < dispatch.bindings.size(); ++i) {

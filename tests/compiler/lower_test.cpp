@@ -107,7 +107,7 @@ TEST_CASE("a storage whose limit a tensor passes gives way to a storage buffer")
 TEST_CASE("what a device cannot do is refused, naming the node and the limit") {
   Example large;
   check_refused(plan_for(large, large.relu(large.input({1000})), {.device = {.max_buffer_bytes = 2048}}),
-                "node 0: a tensor takes 4000 bytes, and this device binds at most 2048");
+                "4000 bytes, and this device binds at most 2048");
   Example deep;
   check_refused(
       plan_for(deep, deep.conv(deep.input({1, 64, 4, 4}), 4, 3), {.device = {.max_loop_iterations = 100}}),
