@@ -163,13 +163,14 @@ struct Eager::State {
   }
 };
 
+// If there is no memory for the state, each call reports that.
 Eager::Eager(Device device, size_t capacity)
-    : state_(std::make_unique<State>(State{std::move(device), std::max<size_t>(capacity, 1)})) {}
+    : state_(new (std::nothrow) State{std::move(device), std::max<size_t>(capacity, 1)}) {}
 Eager::Eager(Eager&&) noexcept = default;
 Eager& Eager::operator=(Eager&&) noexcept = default;
 Eager::~Eager() = default;
 
-size_t Eager::plan_count() const { return state_->recent.size(); }
+size_t Eager::plan_count() const { return state_ ? state_->recent.size() : 0; }
 
 Result<std::vector<TensorType>> Eager::result_types(const EagerCall& call) {
   return without_exceptions([&]() -> Result<std::vector<TensorType>> {
@@ -180,6 +181,7 @@ Result<std::vector<TensorType>> Eager::result_types(const EagerCall& call) {
 
 Result<std::vector<DeviceTensor>> Eager::run_into_new(const EagerCall& call) {
   return without_exceptions([&]() -> Result<std::vector<DeviceTensor>> {
+    if (!state_) return no_host_memory();
     VKC_ASSIGN(PlannedCall* const plan, state_->planned(call));
     std::vector<DeviceTensor> results;
     for (const TensorType& type : plan->results()) {
@@ -193,6 +195,7 @@ Result<std::vector<DeviceTensor>> Eager::run_into_new(const EagerCall& call) {
 
 Status Eager::submit(const EagerCall& call, std::span<const DeviceTensor> results) {
   return without_exceptions([&]() -> Status {
+    if (!state_) return no_host_memory();
     VKC_ASSIGN(PlannedCall* const plan, state_->planned(call));
     return plan->submit(call, results);
   });

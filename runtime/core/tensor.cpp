@@ -4,6 +4,7 @@
 
 #include "core/errors.h"
 #include "core/shapes.h"
+#include "core/sole_owner.h"
 
 namespace vkc {
 namespace {
@@ -30,29 +31,33 @@ Result<Tensor> Tensor::zeros(DType dtype, Shape shape) {
 }
 
 Result<Tensor> Tensor::from_bytes(DType dtype, Shape shape, std::span<const std::byte> bytes) {
-  VKC_TRY(check_byte_count(dtype, shape, bytes.size()));
-  VKC_ASSIGN(Tensor tensor, zeros(dtype, std::move(shape)));
-  std::copy(bytes.begin(), bytes.end(), tensor.mutable_bytes().begin());
-  return tensor;
+  return without_exceptions([&]() -> Result<Tensor> {
+    VKC_TRY(check_byte_count(dtype, shape, bytes.size()));
+    VKC_ASSIGN(Tensor tensor, zeros(dtype, std::move(shape)));
+    std::copy(bytes.begin(), bytes.end(), tensor.mutable_bytes().begin());
+    return tensor;
+  });
 }
 
 Result<Tensor> Tensor::borrow(DType dtype, Shape shape, std::span<const std::byte> bytes,
                               std::shared_ptr<const void> owner) {
-  VKC_TRY(check_byte_count(dtype, shape, bytes.size()));
-  if (reinterpret_cast<std::uintptr_t>(bytes.data()) % size_of(dtype) != 0) {
-    return invalid("the bytes are not aligned for {}; copy them with Tensor::from_bytes", name_of(dtype));
-  }
-  Tensor tensor;
-  tensor.dtype_ = dtype;
-  tensor.shape_ = std::move(shape);
-  tensor.bytes_ = bytes;
-  tensor.owner_ = std::move(owner);
-  tensor.borrowed_ = true;
-  return tensor;
+  return without_exceptions([&]() -> Result<Tensor> {
+    VKC_TRY(check_byte_count(dtype, shape, bytes.size()));
+    if (reinterpret_cast<std::uintptr_t>(bytes.data()) % size_of(dtype) != 0) {
+      return invalid("the bytes are not aligned for {}; copy them with Tensor::from_bytes", name_of(dtype));
+    }
+    Tensor tensor;
+    tensor.dtype_ = dtype;
+    tensor.shape_ = std::move(shape);
+    tensor.bytes_ = bytes;
+    tensor.owner_ = std::move(owner);
+    tensor.borrowed_ = true;
+    return tensor;
+  });
 }
 
 std::span<std::byte> Tensor::mutable_bytes() {
-  if (borrowed_ || owner_.use_count() > 1) {
+  if (borrowed_ || (owner_ != nullptr && !is_sole_owner(owner_))) {
     const Tensor shared = *this;
     allocate(bytes_.size());
     std::copy(shared.bytes_.begin(), shared.bytes_.end(), const_cast<std::byte*>(bytes_.data()));
@@ -61,10 +66,12 @@ std::span<std::byte> Tensor::mutable_bytes() {
 }
 
 Result<Tensor> Tensor::reshaped(Shape shape) const {
-  VKC_TRY(check_byte_count(dtype_, shape, bytes_.size()));
-  Tensor tensor = *this;
-  tensor.shape_ = std::move(shape);
-  return tensor;
+  return without_exceptions([&]() -> Result<Tensor> {
+    VKC_TRY(check_byte_count(dtype_, shape, bytes_.size()));
+    Tensor tensor = *this;
+    tensor.shape_ = std::move(shape);
+    return tensor;
+  });
 }
 
 void Tensor::allocate(size_t byte_count) {

@@ -1,5 +1,7 @@
 #include "frames/lane.h"
 
+#include "core/sole_owner.h"
+
 namespace vkc {
 
 Lane::Lane(int priority, const StreamSpec& spec)
@@ -8,10 +10,7 @@ Lane::Lane(int priority, const StreamSpec& spec)
 }
 
 bool Lane::is_free(const std::shared_ptr<Slot>& slot, std::int64_t completed) {
-  if (slot.use_count() > 1 || slot->leased_to > completed) return false;
-  // Whatever another thread did before it let go of the last handle is now over.
-  std::atomic_thread_fence(std::memory_order_acquire);
-  return true;
+  return is_sole_owner(slot) && slot->leased_to <= completed;
 }
 
 std::shared_ptr<Slot> Lane::claim(const Slots& slots, bool is_slow, std::int64_t completed) {
@@ -88,6 +87,20 @@ void Lane::record(VkCommandBuffer commands, const ChunkSlice& slice, std::uint64
   running_->record(commands, slice);
   stats_.overruns += slice.overruns;
   if (slice.ends_run) issued_.push_back(std::move(running_));
+}
+
+void Lane::abandon(std::uint64_t chunk) {
+  job_.stop();
+  reset_feedback();
+  if (!issued_.empty() && issued_.back()->last_chunk == chunk) {
+    running_ = std::move(issued_.back());
+    issued_.pop_back();
+  }
+  if (running_ == nullptr) return;
+  running_->last_chunk = 0;
+  for (Slot::Input& input : running_->inputs) input.version = 0;
+  running_.reset();
+  count_dropped();
 }
 
 Status Lane::note_done(std::uint64_t chunk) {

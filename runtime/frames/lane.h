@@ -35,6 +35,8 @@ class Lane {
   void drop_waiting();
   void record_capture(VkCommandBuffer commands, Kept& kept);
   void record(VkCommandBuffer commands, const ChunkSlice& slice, std::uint64_t chunk, Kept& kept);
+  /// Drops the run that had a part in a chunk that could not be submitted.
+  void abandon(std::uint64_t chunk);
   /// Takes note that the chunks up to this one are done.
   Status note_done(std::uint64_t chunk);
 

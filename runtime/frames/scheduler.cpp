@@ -35,8 +35,7 @@ Result<std::shared_ptr<SchedulerState>> SchedulerState::create(const Device& dev
 }
 
 SchedulerState::~SchedulerState() {
-  // A lost device runs nothing more, so its objects may go too.
-  for (const Flight& flight : flights_) std::ignore = queue().wait(flight.ticket);
+  for (const Flight& flight : flights_) queue().drain(flight.ticket);
 }
 
 void SchedulerState::attach(Lane& lane) {
@@ -49,12 +48,12 @@ void SchedulerState::attach(Lane& lane) {
   jobs_.push_back(&lane.job());
 }
 
-void SchedulerState::detach(Lane& lane, const std::list<Slots>& sizes) {
+void SchedulerState::detach(Lane& lane, std::list<Slots>& sizes) {
   const auto held = lock();
-  for (const Slots& slots : sizes) {
-    for (const std::shared_ptr<Slot>& slot : slots) {
-      if (slot->leased_to > completed_frame_) orphans_.push_back(slot);
-    }
+  const auto is_leased = [&](const auto& slot) { return slot->leased_to > completed_frame_; };
+  for (auto next = sizes.begin(); next != sizes.end();) {
+    const auto size = next++;
+    if (std::ranges::any_of(*size, is_leased)) orphans_.splice(orphans_.end(), sizes, size);
   }
   std::erase(lanes_, &lane);
   std::erase(jobs_, &lane.job());
@@ -67,14 +66,14 @@ Status SchedulerState::advance(Pace pace, const Destination& destination) {
     return invalid("expected a frame number above {}, which was reported complete, found {}",
                    completed_frame_, destination.frame);
   }
-  poll();
-  VKC_TRY(failure_);
+  VKC_TRY(poll());
   frames_.tick(host_ms());
-  if (Flight* flight = plan_next(pace)) {
-    failure_ = issue(*flight, destination);
-    return failure_;
-  }
-  return destination.sync != nullptr ? queue().submit({}, {}, destination.sync).status() : Status();
+  if (Flight* flight = plan_next(pace)) return issue(*flight, destination);
+  return destination.sync != nullptr ? queue().submit_at_once({}, {}, destination.sync).status() : Status();
+}
+
+Lane& SchedulerState::lane_of(const ChunkSlice& slice) const {
+  return *lanes_[std::ranges::find(jobs_, slice.job) - jobs_.begin()];
 }
 
 /// Null if there is nothing to do, or no room to do it.
@@ -107,7 +106,9 @@ Status SchedulerState::issue(Flight& flight, const Destination& destination) {
   if (destination.commands != VK_NULL_HANDLE) {
     record_chunk(destination.commands);
   } else {
-    VKC_ASSIGN(flight.ticket, queue().submit(record_chunk, {}, destination.sync));
+    const Result<Ticket> ticket = queue().submit_at_once(record_chunk, {}, destination.sync);
+    if (!ticket) abandon(flight);
+    VKC_ASSIGN(flight.ticket, ticket);
   }
   ++issued_;
   return {};
@@ -118,34 +119,53 @@ void SchedulerState::record(VkCommandBuffer commands, Flight& flight) {
   for (Lane* lane : lanes_) lane->record_capture(commands, flight.kept);
   if (has_timestamps_) flight.timestamps.record_lap(commands);
   for (const ChunkSlice& slice : flight.chunk.slices) {
-    Lane& lane = *lanes_[std::ranges::find(jobs_, slice.job) - jobs_.begin()];
-    lane.record(commands, slice, issued_ + 1, flight.kept);
+    lane_of(slice).record(commands, slice, issued_ + 1, flight.kept);
     if (has_timestamps_) flight.timestamps.record_lap(commands);
   }
 }
 
-void SchedulerState::poll() {
-  while (failure_.ok() && done_ < issued_) {
+/// Nothing of the chunk will run, so the frames that had a part in it are dropped.
+void SchedulerState::abandon(Flight& flight) {
+  for (const ChunkSlice& slice : flight.chunk.slices) lane_of(slice).abandon(issued_ + 1);
+  for (Lane* lane : lanes_) {
+    if (flight.captures) lane->drop_waiting();
+  }
+  if (queue().status().ok()) {
+    flight.kept.clear();
+  } else {
+    flight.ticket = queue().latest();  // On a lost device it may be pending all the same.
+  }
+}
+
+void SchedulerState::catch_up() {
+  std::ignore = without_exceptions([&] { return poll(); });
+}
+
+Status SchedulerState::poll() {
+  while (done_ < issued_) {
     Flight& flight = flight_of(done_ + 1);
     const double now = host_ms();
     if (flight.ticket != 0 ? queue().is_done(flight.ticket) : flight.frame <= completed_frame_) {
       flight.sightings.done = host_ms();
-      failure_ = land_oldest();
+      VKC_TRY(land_oldest());
       continue;
     }
     // That the caller has not reported a frame yet says nothing of the GPU.
     if (flight.ticket != 0) flight.sightings.last_busy = now;
-    return;
+    break;
   }
+  return queue().status();
 }
 
+/// After a failure it can be called again.
 Status SchedulerState::land_oldest() {
-  Flight& flight = flight_of(++done_);
-  VKC_TRY(queue().wait(flight.ticket));  // It is done, so this only says whether the device was lost.
+  Flight& flight = flight_of(done_ + 1);
+  VKC_TRY(queue().status());
+  for (Lane* lane : lanes_) VKC_TRY(lane->note_done(done_ + 1));
   VKC_TRY(learn_from(flight));
   last_landed_ = flight.sightings;
-  for (Lane* lane : lanes_) VKC_TRY(lane->note_done(done_));
   flight.kept.clear();
+  ++done_;
   return {};
 }
 
@@ -168,8 +188,10 @@ Status SchedulerState::learn_from(const Flight& flight) {
 void SchedulerState::frames_complete(std::int64_t frame) {
   const auto held = lock();
   completed_frame_ = std::max(completed_frame_, frame);
-  std::erase_if(orphans_, [&](const auto& slot) { return slot->leased_to <= completed_frame_; });
-  poll();
+  for (Slots& slots : orphans_)
+    std::erase_if(slots, [&](const auto& slot) { return slot->leased_to <= completed_frame_; });
+  orphans_.remove_if([](const Slots& slots) { return slots.empty(); });
+  catch_up();
 }
 
 Status SchedulerState::wait() {
@@ -181,10 +203,9 @@ Status SchedulerState::wait() {
     VKC_TRY(queue().wait(ticket));
     held.lock();
     if (chunk > done_) flight_of(chunk).sightings.last_busy = host_ms();
-    poll();
+    VKC_TRY(poll());
   }
-  poll();
-  return failure_;
+  return poll();
 }
 
 Result<Scheduler> Scheduler::create(const Device& device, const SchedulerOptions& options) {
@@ -205,15 +226,18 @@ Status Scheduler::wait() const {
 }
 
 Status advance(const Scheduler& scheduler, Pace pace, const VulkanSync& sync) {
-  VKC_TRY(check_sync(sync));
-  return without_exceptions([&] { return StreamAccess::state(scheduler).advance(pace, {.sync = &sync}); });
+  return without_exceptions([&]() -> Status {
+    VKC_TRY(check_sync(sync));
+    return StreamAccess::state(scheduler).advance(pace, {.sync = &sync});
+  });
 }
 
 Status record(const Scheduler& scheduler, Pace pace, VkCommandBuffer commands, std::int64_t frame) {
-  if (commands == VK_NULL_HANDLE)
-    return invalid("expected a command buffer for the chunk, found a null handle");
-  return without_exceptions(
-      [&] { return StreamAccess::state(scheduler).advance(pace, {.commands = commands, .frame = frame}); });
+  return without_exceptions([&]() -> Status {
+    if (commands == VK_NULL_HANDLE)
+      return invalid("expected a command buffer for the chunk, found a null handle");
+    return StreamAccess::state(scheduler).advance(pace, {.commands = commands, .frame = frame});
+  });
 }
 
 }  // namespace vkc

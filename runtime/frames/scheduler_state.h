@@ -38,15 +38,15 @@ class SchedulerState {
 
   // These take the lock.
   void attach(Lane& lane);
-  /// Takes over those of its slots that are leased.
-  void detach(Lane& lane, const std::list<Slots>& sizes);
+  /// Takes over the sizes that have a leased slot. Allocates nothing.
+  void detach(Lane& lane, std::list<Slots>& sizes);
   Status advance(Pace pace, const Destination& destination);
   void frames_complete(std::int64_t frame);
   Status wait();
 
   // These need it.
-  /// Takes note of the chunks that are done. The next advance() reports a failure.
-  void poll();
+  /// Takes note of the chunks that are done. What fails is left for the next advance() to try again.
+  void catch_up();
   std::int64_t completed_frame() const { return completed_frame_; }
   double display_rate(double now) const { return frames_.per_second(now); }
 
@@ -65,9 +65,12 @@ class SchedulerState {
 
   Queue& queue() const { return GpuContext::of(device_)->queue(); }
   Flight& flight_of(std::uint64_t chunk) { return flights_[chunk % flights_.size()]; }
+  Lane& lane_of(const ChunkSlice& slice) const;
   Flight* plan_next(Pace pace);
   Status issue(Flight& flight, const Destination& destination);
   void record(VkCommandBuffer commands, Flight& flight);
+  void abandon(Flight& flight);
+  Status poll();
   Status land_oldest();
   Status learn_from(const Flight& flight);
 
@@ -77,12 +80,11 @@ class SchedulerState {
   mutable std::mutex mutex_;
   std::vector<Lane*> lanes_;
   std::vector<Job*> jobs_;
-  Slots orphans_;  ///< Leased results of streams that are gone.
+  std::list<Slots> orphans_;  ///< Of streams that are gone, for their leased results.
   /// A ring. It has room for captures beyond the chunks that may carry work.
   std::vector<Flight> flights_;
   std::uint64_t issued_ = 0, done_ = 0;  ///< Chunks are numbered from 1.
   std::int64_t completed_frame_ = INT64_MIN;
-  Status failure_;  ///< Once a chunk is lost, no later result can be trusted.
   RateMeter frames_;
   Recent<5> capture_ms_;
   Sightings last_landed_;

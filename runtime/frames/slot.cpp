@@ -67,13 +67,14 @@ Result<std::shared_ptr<Slot>> create_slot(const std::shared_ptr<StreamPlan>& sha
   }
   if (plan.ledger) {
     VKC_ASSIGN(slot->ledger,
-               Buffer::create(context_of(*slot), port_bytes(*plan.ledger), Buffer::Access::mapped));
-    ports.ledger = slot->ledger.range();
+               Buffer::create_shared(context_of(*slot), port_bytes(*plan.ledger), Buffer::Access::mapped));
+    ports.ledger = slot->ledger->range();
   }
   for (const StreamSpec::Draw& draw : spec.draws) {
     VKC_ASSIGN(slot->draws.emplace_back(), create_draw(spec.device, plan, draw));
   }
-  VKC_ASSIGN(slot->wiring, Wiring::create(*shared->executable, ports));
+  VKC_ASSIGN(Wiring wiring, Wiring::create(*shared->executable, ports));
+  slot->wiring = context_of(*slot).queue().retiring(std::make_shared<Wiring>(std::move(wiring)));
   return slot;
 }
 
@@ -86,11 +87,11 @@ Status time_dispatches(const Slot& slot) {
     return host_ms() - start;
   };
   for (int pass = 0; pass < 3; ++pass) {
-    VKC_TRY(time([&](VkCommandBuffer commands) { slot.wiring.record_begin(commands); }));
+    VKC_TRY(time([&](VkCommandBuffer commands) { slot.wiring->record_begin(commands); }));
     VKC_ASSIGN(const double empty_ms, time([](VkCommandBuffer) {}));
     for (size_t i = 0; i < costs.dispatch_count(); ++i) {
       VKC_ASSIGN(const double ms,
-                 time([&](VkCommandBuffer commands) { slot.wiring.record(commands, i, i + 1); }));
+                 time([&](VkCommandBuffer commands) { slot.wiring->record(commands, i, i + 1); }));
       costs.calibrate({costs.span_of(i), std::max(ms - empty_ms, ms / 8)});
     }
   }
@@ -103,14 +104,14 @@ void record_dispatches(const Slot& slot, VkCommandBuffer commands, Span span) {
     const size_t first = costs.dispatch_at(span.from), end = costs.dispatch_at(span.to);
     const Span whole = costs.span_of(first);
     if (span.from == whole.from && end > first) {
-      slot.wiring.record(commands, first, end);
+      slot.wiring->record(commands, first, end);
       span.from = costs.start_of(end);
       continue;
     }
     const Dispatch& dispatch = slot.shared->plan().dispatches[first];
     const Position cut = std::min(span.to, whole.to);
-    slot.wiring.record_groups(commands, first, first_group(dispatch, span.from - whole.from),
-                              first_group(dispatch, cut - whole.from));
+    slot.wiring->record_groups(commands, first, first_group(dispatch, span.from - whole.from),
+                               first_group(dispatch, cut - whole.from));
     span.from = cut;
   }
 }
@@ -118,7 +119,7 @@ void record_dispatches(const Slot& slot, VkCommandBuffer commands, Span span) {
 void record_end(const Slot& slot, VkCommandBuffer commands) {
   const Vulkan& vulkan = context_of(slot).vulkan();
   const StreamPlan& shared = *slot.shared;
-  slot.wiring.record_end(commands);
+  slot.wiring->record_end(commands);
   for (size_t i = 0; i < shared.feedback.size(); ++i) {
     record_copy(vulkan, commands, storage_of(slot.outputs[shared.spec->feedback[i].output]).range(),
                 storage_of(shared.feedback[i].state).range());
@@ -130,7 +131,7 @@ void record_end(const Slot& slot, VkCommandBuffer commands) {
       record_copy(vulkan, commands, storage_of(slot.outputs[draw.output]).range(), instances);
     } else if (shared.plan().ledger) {
       const int64_t word = ledger_word(shared.plan(), draw.output) + static_cast<int64_t>(*draw.axis);
-      record_copy(vulkan, commands, slot.ledger.range().part(word * word_bytes, word_bytes), instances);
+      record_copy(vulkan, commands, slot.ledger->range().part(word * word_bytes, word_bytes), instances);
     }
   }
   record_barrier(vulkan, commands, by_vkc, by_anything | by_host);
@@ -169,7 +170,7 @@ void Slot::record_start(VkCommandBuffer commands, bool reset_feedback) {
     if (reset_feedback)
       record_copy(context.vulkan(), commands, storage_of(initial).range(), storage_of(state).range());
   }
-  wiring.record_begin(commands);
+  wiring->record_begin(commands);
 }
 
 void Slot::record(VkCommandBuffer commands, const ChunkSlice& slice) const {
@@ -180,10 +181,10 @@ void Slot::record(VkCommandBuffer commands, const ChunkSlice& slice) const {
 
 Status Slot::finish() {
   if (shared->plan().ledger) {
-    VKC_TRY(ledger.invalidate());
-    fault = ledger.words()[0];
+    VKC_TRY(ledger->invalidate());
+    fault = ledger->words()[0];
     for (size_t i = 0; i < shapes.size(); ++i)
-      std::copy_n(ledger.words().begin() + ledger_word(shared->plan(), i), shapes[i].size(),
+      std::copy_n(ledger->words().begin() + ledger_word(shared->plan(), i), shapes[i].size(),
                   shapes[i].begin());
   }
   finished = true;

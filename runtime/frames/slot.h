@@ -50,8 +50,8 @@ struct Slot {
   std::shared_ptr<StreamPlan> shared;
   std::vector<Input> inputs;
   std::vector<DeviceTensor> outputs, draws;
-  Buffer ledger;
-  Wiring wiring;
+  std::shared_ptr<const Buffer> ledger;
+  std::shared_ptr<const Wiring> wiring;
 
   std::uint64_t tag = 0;
   double submitted_ms = 0;

@@ -187,7 +187,7 @@ class StreamState {
 
   std::shared_ptr<Slot> claim(bool is_slow) {
     const auto held = timeline().lock();
-    timeline().poll();
+    timeline().catch_up();
     return lane.claim(sizes_.front(), is_slow, timeline().completed_frame());
   }
 
@@ -214,9 +214,10 @@ class StreamState {
     } else {
       std::ranges::copy(held.words, input.staging.words().begin());
       input.bytes_to_upload = std::ssize(held.words) * word_bytes;
-      input.version = held.version;
     }
-    return input.staging.flush();
+    VKC_TRY(input.staging.flush());
+    if (frame == nullptr) input.version = held.version;
+    return {};
   }
 
   /// For every slot at once, so that no later frame allocates.
@@ -331,13 +332,13 @@ const Scheduler& Stream::scheduler() const { return state_->scheduler; }
 
 std::optional<StreamResult> Stream::latest() {
   const auto held = state_->timeline().lock();
-  state_->timeline().poll();
+  state_->timeline().catch_up();
   return as_result(state_->lane.latest_finished());
 }
 
 std::optional<StreamResult> Stream::latest(std::int64_t frame) {
   const auto held = state_->timeline().lock();
-  state_->timeline().poll();
+  state_->timeline().catch_up();
   return as_result(state_->lane.lease_latest(frame));
 }
 

@@ -55,8 +55,8 @@ struct Details {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_BUILTINS_PROPERTIES_ARM};
 };
 
-Details details_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
-  const std::vector<VkExtensionProperties> extensions = extensions_of(vulkan, handle);
+Result<Details> details_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
+  VKC_ASSIGN(const auto extensions, extensions_of(vulkan, handle));
   Details details;
   VkPhysicalDeviceProperties2 query = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &details.subgroups};
   const auto add = [&](std::string_view extension, auto& item) {
@@ -71,11 +71,11 @@ Details details_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
   return details;
 }
 
-int matrix_side_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
+Result<int> matrix_side_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
   using namespace cooperative_matrix;
   const auto get = vulkan.find<GetProperties>(get_properties_name);
   if (get == nullptr) return 0;
-  const std::vector<Properties> kinds = enumerate(Properties(), get, handle);
+  VKC_ASSIGN(const auto kinds, enumerate(Properties(), get, handle));
   uint32_t side = 0;
   for (const Properties& kind : kinds) {
     using enum Component;
@@ -87,7 +87,8 @@ int matrix_side_of(const InstanceFunctions& vulkan, VkPhysicalDevice handle) {
   return static_cast<int>(side);
 }
 
-DeviceTraits traits_of(const InstanceFunctions& vulkan, const Adapter& adapter, const Details& details) {
+Result<DeviceTraits> traits_of(const InstanceFunctions& vulkan, const Adapter& adapter,
+                               const Details& details) {
   const VkPhysicalDeviceLimits& limits = adapter.properties.limits;
   const VulkanFeatures& features = adapter.features;
   DeviceTraits traits = {.family = family_of(adapter.properties.vendorID, details.driver),
@@ -104,8 +105,9 @@ DeviceTraits traits_of(const InstanceFunctions& vulkan, const Adapter& adapter, 
       (details.subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) != 0;
   constexpr uint32_t matrix_kernel_buffers = 5;
   if (features.cooperative_matrix && features.shader_float16 &&
-      limits.maxPerStageDescriptorStorageBuffers >= matrix_kernel_buffers)
-    traits.matrix_side = matrix_side_of(vulkan, adapter.handle);
+      limits.maxPerStageDescriptorStorageBuffers >= matrix_kernel_buffers) {
+    VKC_ASSIGN(traits.matrix_side, matrix_side_of(vulkan, adapter.handle));
+  }
   if (details.sizes.minSubgroupSize == details.sizes.maxSubgroupSize)
     traits.subgroup_size = static_cast<int>(details.subgroups.subgroupSize);
   traits.compute_units = static_cast<int>(std::max(
@@ -150,11 +152,11 @@ Result<Adapter> describe_adapter(const InstanceFunctions& vulkan, VkPhysicalDevi
   adapter.type = adapter.properties.deviceType;
   VKC_TRY(choose_queue(vulkan, queue_family, adapter));
   if (enabled) VKC_TRY(check_offered(vulkan, handle, *enabled));
-  adapter.features = enabled ? *enabled : offered_features(vulkan, handle);
+  VKC_ASSIGN(adapter.features, enabled ? *enabled : offered_features(vulkan, handle));
   vulkan.vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
-  const Details details = details_of(vulkan, handle);
+  VKC_ASSIGN(const Details details, details_of(vulkan, handle));
   adapter.info = info_of(adapter.properties, details.driver);
-  adapter.traits = traits_of(vulkan, adapter, details);
+  VKC_ASSIGN(adapter.traits, traits_of(vulkan, adapter, details));
   return adapter;
 }
 

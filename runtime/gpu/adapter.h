@@ -21,6 +21,7 @@ struct Adapter {
   std::uint32_t queue_family = 0;
   std::uint32_t timestamp_bits = 0;  ///< 0 if it cannot time its work.
   double nanoseconds_per_tick = 0;
+  bool is_floor = false;  ///< See floor.h.
 };
 
 /// By default, with the first family that can compute and every feature on offer. Fails if it cannot be used.

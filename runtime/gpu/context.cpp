@@ -1,5 +1,7 @@
 #include "gpu/context.h"
 
+#include "gpu/floor.h"
+
 namespace vkc {
 namespace {
 
@@ -20,16 +22,17 @@ Status check_complete(const VulkanDevice& device) {
 
 }  // namespace
 
-Result<Device> GpuContext::open(const DeviceOptions& options) {
+Result<Device> GpuContext::open(const DeviceOptions& options, Loader loader) {
   std::shared_ptr<GpuContext> self(new GpuContext());
-  VKC_ASSIGN(self->own_instance_, Instance::create(options.on_validation_message));
+  VKC_ASSIGN(self->own_instance_, Instance::create(options.on_validation_message, {}, std::move(loader)));
   self->functions_ = self->own_instance_->functions();
   VKC_ASSIGN(self->adapter_, self->own_instance_->choose_adapter(options.index));
+  if (options.floor) clamp_to_floor(self->adapter_);
   VKC_ASSIGN(VkDevice device, self->own_instance_->create_device(self->adapter_));
   VKC_TRY(self->vulkan_.load(self->functions_, device));
   VkQueue queue = VK_NULL_HANDLE;
   self->vulkan_.vkGetDeviceQueue(device, self->adapter_.queue_family, 0, &queue);
-  VKC_TRY(self->start(queue, {}));
+  VKC_TRY(self->start(queue, {.timeout = options.timeout}));
   return Device(std::move(self));
 }
 
@@ -40,15 +43,17 @@ Result<Device> GpuContext::adopt(const VulkanDevice& device) {
   VKC_TRY(self->vulkan_.load(self->functions_, device.device));
   VKC_ASSIGN(self->adapter_,
              describe_adapter(self->functions_, device.physical_device, device.queue_family, device.enabled));
-  VKC_TRY(self->start(device.queue, [lock = device.lock_queue, unlock = device.unlock_queue](bool locks) {
+  if (device.floor) clamp_to_floor(self->adapter_);
+  const auto set_lock = [lock = device.lock_queue, unlock = device.unlock_queue](bool locks) {
     if (lock) (locks ? lock : unlock)();
-  }));
+  };
+  VKC_TRY(self->start(device.queue, {set_lock, device.timeout}));
   return Device(std::move(self));
 }
 
-Status GpuContext::start(VkQueue queue, std::function<void(bool)> lock) {
+Status GpuContext::start(VkQueue queue, Queue::Options options) {
   pipelines_ = std::make_unique<Pipelines>(vulkan_);
-  VKC_ASSIGN(queue_, Queue::create(vulkan_, queue, adapter_.queue_family, std::move(lock)));
+  VKC_ASSIGN(queue_, Queue::create(vulkan_, queue, adapter_.queue_family, std::move(options)));
   return {};
 }
 
@@ -77,7 +82,12 @@ Result<Device> Device::create(const DeviceOptions& options) {
 
 const DeviceInfo& Device::info() const { return context_->adapter().info; }
 Transfers Device::transfers() const { return context_->transfers(); }
-void Device::poll() const { context_->queue().poll(); }
+
+void Device::poll() const {
+  // A callback may let go of this very handle.
+  const std::shared_ptr<GpuContext> kept = context_;
+  kept->queue().poll();
+}
 
 Status Device::wait() const {
   Status status = context_->queue().wait(context_->queue().latest());

@@ -8,6 +8,7 @@ namespace vkc {
 namespace {
 
 using Holds = TensorStorage::Holds;
+using Direction = TensorStorage::Direction;
 
 Status no_tensor() { return invalid("expected a device tensor, found an empty handle"); }
 
@@ -34,6 +35,13 @@ struct Download {
   }
 };
 
+/// Keeps `staging` until the copy is done, which even a failure may leave pending.
+Result<Ticket> submit_copy(Queue& queue, const std::shared_ptr<Buffer>& staging, Recorder record) {
+  Result<Ticket> ticket = queue.submit(record);
+  queue.retire(staging);
+  return ticket;
+}
+
 Result<Download> start_download(const DeviceTensor& tensor) {
   if (!tensor) return no_tensor();
   GpuContext& context = *GpuContext::of(tensor.device());
@@ -41,14 +49,13 @@ Result<Download> start_download(const DeviceTensor& tensor) {
   if (storage.holds() == Holds::image_input)
     return unsupported("an image input stays in the format that it came in, and cannot be read back");
   VKC_TRY(check_copy_usage(storage.range(), VK_BUFFER_USAGE_TRANSFER_SRC_BIT, "a readback"));
-  VKC_ASSIGN(const std::shared_ptr<Buffer> staging, storage.borrow_staging(context));
-  VKC_ASSIGN(const Ticket ticket, context.queue().submit([&](VkCommandBuffer commands) {
-    storage.record_before_read(commands);
-    record_barrier(context.vulkan(), commands, by_anything, by_copies);
-    record_copy(context.vulkan(), commands, storage.elements(), staging->range());
-    record_barrier(context.vulkan(), commands, by_copies, by_anything | by_host);
-  }));
-  context.queue().retire(staging);
+  VKC_ASSIGN(const std::shared_ptr<Buffer> staging, storage.borrow_staging(context, Direction::readback));
+  VKC_ASSIGN(const Ticket ticket, submit_copy(context.queue(), staging, [&](VkCommandBuffer commands) {
+               storage.record_before_read(commands);
+               record_barrier(context.vulkan(), commands, by_anything, by_copies);
+               record_copy(context.vulkan(), commands, storage.elements(), staging->range());
+               record_barrier(context.vulkan(), commands, by_copies, by_anything | by_host);
+             }));
   context.count_readback();
   return Download{&context.queue(), ticket,         staging,
                   tensor.dtype(),   tensor.shape(), storage.holds() != Holds::words};
@@ -73,13 +80,12 @@ Status upload_from(const std::shared_ptr<Buffer>& staging, const DeviceTensor& t
                    const BufferRange& range) {
   GpuContext& context = *GpuContext::of(target.device());
   VKC_TRY(staging->flush());
-  VKC_TRY(context.queue().submit([&](VkCommandBuffer commands) {
+  VKC_TRY(submit_copy(context.queue(), staging, [&](VkCommandBuffer commands) {
     record_barrier(context.vulkan(), commands, by_anything, by_copies);
     record_copy(context.vulkan(), commands, staging->range(), range);
     record_barrier(context.vulkan(), commands, by_copies, by_anything);
     DeviceTensorAccess::storage(target)->record_after_write(commands);
   }));
-  context.queue().retire(staging);
   context.count_upload();
   return {};
 }
@@ -111,12 +117,10 @@ struct Readback::State {
 
 DeviceTensor DeviceTensorAccess::create(const Device& device, DType dtype, Shape shape,
                                         std::unique_ptr<TensorStorage> storage) {
-  const auto retire = [queue = &GpuContext::of(device)->queue()](const TensorStorage* unused) {
-    queue->retire(std::shared_ptr<const TensorStorage>(unused));
-  };
+  auto shared = GpuContext::of(device)->queue().retiring<const TensorStorage>(std::move(storage));
   DeviceTensor tensor;
   tensor.state_ = std::make_shared<DeviceTensor::State>(
-      DeviceTensor::State{device, dtype, std::move(shape), {storage.release(), retire}});
+      DeviceTensor::State{device, dtype, std::move(shape), std::move(shared)});
   return tensor;
 }
 
@@ -216,7 +220,8 @@ Status DeviceTensor::write(const Tensor& tensor) const {
     if (storage.holds() == Holds::image_input) return write(view_as_image(tensor));
     VKC_TRY(storage.check_writable());
     VKC_TRY(check_copy_usage(storage.range(), VK_BUFFER_USAGE_TRANSFER_DST_BIT, "an upload"));
-    VKC_ASSIGN(const std::shared_ptr<Buffer> staging, storage.borrow_staging(*GpuContext::of(device())));
+    VKC_ASSIGN(const std::shared_ptr<Buffer> staging,
+               storage.borrow_staging(*GpuContext::of(device()), Direction::upload));
     return upload_through(staging, tensor, *this);
   });
 }
@@ -232,15 +237,18 @@ Status DeviceTensor::write(const ImageView& image) const {
       return invalid("expected an image of {}x{} pixels to write, found {}x{}; upload a new one", shape()[1],
                      shape()[0], image.layout.width, image.layout.height);
     }
-    VKC_ASSIGN(const std::shared_ptr<Buffer> staging, storage.borrow_staging(*GpuContext::of(device())));
+    VKC_ASSIGN(const std::shared_ptr<Buffer> staging,
+               storage.borrow_staging(*GpuContext::of(device()), Direction::upload));
     VKC_ASSIGN(const int64_t bytes, write_image_input(image, std::as_writable_bytes(staging->words())));
     return upload_from(staging, *this, storage.range().part(0, bytes));
   });
 }
 
 Result<Tensor> DeviceTensor::read() const {
-  VKC_ASSIGN(const Readback readback, read_later());
-  return readback.get();
+  return without_exceptions([&]() -> Result<Tensor> {
+    VKC_ASSIGN(const Download download, start_download(*this));
+    return download.get();
+  });
 }
 
 Result<Readback> DeviceTensor::read_later() const {

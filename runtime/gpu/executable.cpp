@@ -1,6 +1,7 @@
 #include "gpu/executable.h"
 
 #include "core/shapes.h"
+#include "gpu/floor.h"
 
 namespace vkc {
 
@@ -8,8 +9,12 @@ Result<std::unique_ptr<Executable>> Executable::create(std::shared_ptr<GpuContex
                                                        std::optional<bool> staged) {
   std::unique_ptr<Executable> self(new Executable(std::move(context), std::move(plan)));
   GpuContext& gpu = self->context();
+  if (gpu.adapter().is_floor) VKC_TRY(check_within_floor(self->plan_));
+  // The app may have just destroyed a session to make room for this one.
+  gpu.queue().free_retired();
   gpu.pipelines().foreign_kernels().adopt(self->plan_.dispatches);
   VKC_ASSIGN(self->objects_->memory, PlanMemory::create(gpu, self->plan_, staged.value_or(gpu.is_staged())));
+  VKC_TRY(self->memory().upload_constants(gpu, self->plan_));
   for (Resource& resource : self->plan_.resources) resource.contents = std::vector<uint32_t>();
   for (const Result<Pipeline>& pipeline : gpu.pipelines().get(self->plan_.dispatches)) {
     VKC_TRY(pipeline.status());
@@ -72,11 +77,13 @@ Result<std::vector<double>> Executable::profile(const Wiring& wiring) const {
   if (adapter.timestamp_bits == 0)
     return unsupported("{} has no timestamps to profile with", adapter.info.name);
   const auto count = static_cast<uint32_t>(plan_.dispatches.size() + 1);
-  VKC_ASSIGN(const auto queries, vulkan.create(vulkan.vkCreateQueryPool, vulkan.vkDestroyQueryPool,
-                                               {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                                .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                                .queryCount = count},
-                                               "create timestamps"));
+  VKC_ASSIGN(Owned<VkQueryPool> created, vulkan.create(vulkan.vkCreateQueryPool, vulkan.vkDestroyQueryPool,
+                                                       {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                                        .queryCount = count},
+                                                       "create timestamps"));
+  const auto kept = context_->queue().retiring(std::make_shared<Owned<VkQueryPool>>(std::move(created)));
+  const Owned<VkQueryPool>& queries = *kept;
   const auto record_timed_run = [&](VkCommandBuffer commands) {
     vulkan.vkCmdResetQueryPool(commands, *queries, 0, count);
     for (uint32_t i = 0; i < count; ++i) {

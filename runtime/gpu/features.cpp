@@ -26,9 +26,9 @@ constexpr std::array<Feature, 5> every_feature = {{
      {cooperative_matrix::extension, VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME}},
 }};
 
-VulkanFeatures supported_features(const InstanceFunctions& vulkan, VkPhysicalDevice device,
-                                  bool with_matrices) {
-  const std::vector<VkExtensionProperties> extensions = extensions_of(vulkan, device);
+Result<VulkanFeatures> supported_features(const InstanceFunctions& vulkan, VkPhysicalDevice device,
+                                          bool with_matrices) {
+  VKC_ASSIGN(const auto extensions, extensions_of(vulkan, device));
   VulkanFeatures possible;
   for (const Feature& feature : every_feature) {
     possible.*feature.flag =
@@ -42,8 +42,9 @@ VulkanFeatures supported_features(const InstanceFunctions& vulkan, VkPhysicalDev
 }
 
 /// An older validation layer takes the structs and the SPIR-V of cooperative matrices for errors.
-bool layers_know_matrices(const InstanceFunctions& vulkan, VkPhysicalDevice device) {
-  const auto layers = enumerate(VkLayerProperties(), vulkan.vkEnumerateDeviceLayerProperties, device);
+Result<bool> layers_know_matrices(const InstanceFunctions& vulkan, VkPhysicalDevice device) {
+  VKC_ASSIGN(const auto layers,
+             enumerate(VkLayerProperties(), vulkan.vkEnumerateDeviceLayerProperties, device));
   return std::none_of(layers.begin(), layers.end(), [](const VkLayerProperties& layer) {
     return std::string_view(layer.layerName).ends_with("_validation") &&
            layer.specVersion < cooperative_matrix::first_known_to;
@@ -57,27 +58,34 @@ bool has_extension(std::span<const VkExtensionProperties> extensions, std::strin
                      [&](const VkExtensionProperties& extension) { return extension.extensionName == name; });
 }
 
-std::vector<VkExtensionProperties> extensions_of(const InstanceFunctions& vulkan, VkPhysicalDevice device) {
+Result<std::vector<VkExtensionProperties>> extensions_of(const InstanceFunctions& vulkan,
+                                                         VkPhysicalDevice device) {
   return enumerate(VkExtensionProperties(), vulkan.vkEnumerateDeviceExtensionProperties, device, nullptr);
 }
 
-VulkanFeatures offered_features(const InstanceFunctions& vulkan, VkPhysicalDevice device) {
-  return supported_features(vulkan, device, layers_know_matrices(vulkan, device));
+Result<VulkanFeatures> offered_features(const InstanceFunctions& vulkan, VkPhysicalDevice device) {
+  VKC_ASSIGN(const bool with_matrices, layers_know_matrices(vulkan, device));
+  return supported_features(vulkan, device, with_matrices);
 }
 
-std::vector<const char*> extensions_for(const VulkanFeatures& features) {
-  std::vector<const char*> names;
+Result<VulkanWishes> wishes_for(const InstanceFunctions& vulkan, VkPhysicalDevice device,
+                                const VulkanFeatures& features) {
+  VulkanWishes wishes = {features};
   for (const Feature& feature : every_feature) {
     for (const char* name : feature.extensions) {
-      if (features.*feature.flag && name != nullptr) names.push_back(name);
+      if (features.*feature.flag && name != nullptr) wishes.extensions.push_back(name);
     }
   }
-  return names;
+  VKC_ASSIGN(const auto offered, extensions_of(vulkan, device));
+  // A device that has it must be created with it. vkc uses nothing that such a device may lack.
+  constexpr const char* portability_subset = "VK_KHR_portability_subset";
+  if (has_extension(offered, portability_subset)) wishes.extensions.push_back(portability_subset);
+  return wishes;
 }
 
 Status check_offered(const InstanceFunctions& vulkan, VkPhysicalDevice device,
                      const VulkanFeatures& enabled) {
-  const VulkanFeatures supported = supported_features(vulkan, device, enabled.cooperative_matrix);
+  VKC_ASSIGN(const VulkanFeatures supported, supported_features(vulkan, device, enabled.cooperative_matrix));
   for (const Feature& feature : every_feature) {
     if (!(enabled.*feature.flag) || supported.*feature.flag) continue;
     return invalid(
@@ -120,8 +128,8 @@ Result<VulkanWishes> vulkan_wishes(PFN_vkGetInstanceProcAddr get_instance_proc_a
     if (get_instance_proc_addr == nullptr || instance == VK_NULL_HANDLE || physical_device == VK_NULL_HANDLE)
       return invalid("expected vkGetInstanceProcAddr, an instance and a physical device, found a null one");
     VKC_ASSIGN(const InstanceFunctions vulkan, InstanceFunctions::load(get_instance_proc_addr, instance));
-    const VulkanFeatures features = offered_features(vulkan, physical_device);
-    return VulkanWishes{features, extensions_for(features)};
+    VKC_ASSIGN(const VulkanFeatures features, offered_features(vulkan, physical_device));
+    return wishes_for(vulkan, physical_device, features);
   });
 }
 

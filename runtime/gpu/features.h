@@ -4,17 +4,20 @@
 #include <string_view>
 
 #include "gpu/cooperative_matrix.h"
-#include "gpu/loader.h"
+#include "gpu/vulkan_support.h"
 #include "vkc/vulkan.h"
 
 namespace vkc {
 
 bool has_extension(std::span<const VkExtensionProperties> extensions, std::string_view name);
-std::vector<VkExtensionProperties> extensions_of(const InstanceFunctions& vulkan, VkPhysicalDevice device);
+Result<std::vector<VkExtensionProperties>> extensions_of(const InstanceFunctions& vulkan,
+                                                         VkPhysicalDevice device);
 
 /// Those that vkc can use and the device has.
-VulkanFeatures offered_features(const InstanceFunctions& vulkan, VkPhysicalDevice device);
-std::vector<const char*> extensions_for(const VulkanFeatures& features);
+Result<VulkanFeatures> offered_features(const InstanceFunctions& vulkan, VkPhysicalDevice device);
+/// All that a device with these features is to be created with.
+Result<VulkanWishes> wishes_for(const InstanceFunctions& vulkan, VkPhysicalDevice device,
+                                const VulkanFeatures& features);
 /// That the device has all that is said to be enabled.
 Status check_offered(const InstanceFunctions& vulkan, VkPhysicalDevice device, const VulkanFeatures& enabled);
 

@@ -9,21 +9,12 @@ namespace vkc {
 namespace {
 
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
-constexpr const char* portability_subset = "VK_KHR_portability_subset";
 
 Status no_driver(std::string_view found) {
   return failure(StatusCode::device_error,
                  "expected a Vulkan 1.1 device, found {}; install your GPU's Vulkan driver (on Debian, "
                  "mesa-vulkan-drivers also runs without a GPU), or use the CPU reference (--backend cpu)",
                  found);
-}
-
-VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
-                                               VkDebugUtilsMessageTypeFlagsEXT /*type*/,
-                                               const VkDebugUtilsMessengerCallbackDataEXT* data,
-                                               void* handler) {
-  (*static_cast<Instance::MessageHandler*>(handler))(data->pMessage);
-  return VK_FALSE;
 }
 
 int preference(const Adapter& adapter) {
@@ -38,8 +29,8 @@ int preference(const Adapter& adapter) {
 }  // namespace
 
 Result<std::unique_ptr<Instance>> Instance::create(MessageHandler on_validation_message,
-                                                   std::vector<const char*> extensions) {
-  std::unique_ptr<Instance> instance(new Instance(std::move(on_validation_message)));
+                                                   std::vector<const char*> extensions, Loader loader) {
+  std::unique_ptr<Instance> instance(new Instance(std::move(on_validation_message), std::move(loader)));
   VKC_TRY(instance->open(std::move(extensions)));
   return instance;
 }
@@ -49,9 +40,19 @@ Status Instance::open(std::vector<const char*> extensions) {
   VKC_TRY(create_handle(std::move(extensions)));
   VKC_ASSIGN(vulkan_, InstanceFunctions::load(loader_.get, handle_));
   if (on_message_) VKC_TRY(watch_validation());
-  const auto devices = enumerate(VkPhysicalDevice(), vulkan_.vkEnumeratePhysicalDevices, handle_);
+  return find_adapters();
+}
+
+Status Instance::find_adapters() {
+  const auto listed = enumerate(VkPhysicalDevice(), vulkan_.vkEnumeratePhysicalDevices, handle_);
+  // The loader also fails if its drivers find no device.
+  if (!listed && listed.status().code() != StatusCode::device_error) return listed.status();
+  const std::vector<VkPhysicalDevice> devices = listed ? *listed : std::vector<VkPhysicalDevice>();
   for (VkPhysicalDevice device : devices) {
-    if (Result<Adapter> adapter = describe_adapter(vulkan_, device)) adapters_.push_back(*std::move(adapter));
+    Result<Adapter> adapter = describe_adapter(vulkan_, device);
+    // Passing over a GPU for want of memory would renumber the devices, and might choose a software one.
+    if (adapter.status().code() == StatusCode::out_of_memory) return adapter.status();
+    if (adapter) adapters_.push_back(*std::move(adapter));
   }
   if (!adapters_.empty()) return {};
   return no_driver(devices.empty() ? "a driver without a device"
@@ -69,8 +70,8 @@ Status Instance::create_handle(std::vector<const char*> extensions) {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "vkc", .apiVersion = VK_API_VERSION_1_1};
   VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                .pApplicationInfo = &application};
-  if (has_extension(enumerate(VkExtensionProperties(), list, nullptr),
-                    VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
+  VKC_ASSIGN(const auto offered, enumerate(VkExtensionProperties(), list, nullptr));
+  if (has_extension(offered, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
     extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
     info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
   }
@@ -102,6 +103,16 @@ Status Instance::create_handle(std::vector<const char*> extensions) {
   return {};
 }
 
+VKAPI_ATTR VkBool32 VKAPI_CALL Instance::forward_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                                                         VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+                                                         const VkDebugUtilsMessengerCallbackDataEXT* data,
+                                                         void* instance) {
+  Instance& self = *static_cast<Instance*>(instance);
+  const std::lock_guard lock(self.messaging_);
+  self.on_message_(data->pMessage);
+  return VK_FALSE;
+}
+
 Status Instance::watch_validation() {
   const VkDebugUtilsMessengerCreateInfoEXT messenger = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -110,9 +121,12 @@ Status Instance::watch_validation() {
       .messageType =
           VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
       .pfnUserCallback = forward_message,
-      .pUserData = &on_message_};
+      .pUserData = this};
   const auto create = vulkan_.find<PFN_vkCreateDebugUtilsMessengerEXT>("vkCreateDebugUtilsMessengerEXT");
-  return check(create(handle_, &messenger, nullptr, &messenger_), "watch validation");
+  VkDebugUtilsMessengerEXT created = VK_NULL_HANDLE;
+  VKC_TRY(check(create(handle_, &messenger, nullptr, &created), "watch validation"));
+  messenger_ = created;
+  return {};
 }
 
 Instance::~Instance() {
@@ -136,9 +150,8 @@ Result<Adapter> Instance::choose_adapter(std::optional<std::size_t> index) const
 }
 
 Result<VkDevice> Instance::create_device(const Adapter& adapter) const {
-  std::vector<const char*> extensions = extensions_for(adapter.features);
-  if (has_extension(extensions_of(vulkan_, adapter.handle), portability_subset))
-    extensions.push_back(portability_subset);
+  VKC_ASSIGN(const VulkanWishes wishes, wishes_for(vulkan_, adapter.handle, adapter.features));
+  const std::vector<const char*>& extensions = wishes.extensions;
   const FeatureChain features(adapter.features);
   const float priority = 0.5F;
   const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -152,8 +165,8 @@ Result<VkDevice> Instance::create_device(const Adapter& adapter) const {
                                    .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
                                    .ppEnabledExtensionNames = extensions.data()};
   VkDevice device = VK_NULL_HANDLE;
-  VKC_TRY(
-      check(vulkan_.vkCreateDevice(adapter.handle, &info, nullptr, &device), "open " + adapter.info.name));
+  const std::string action = "open " + adapter.info.name;
+  VKC_TRY(check(vulkan_.vkCreateDevice(adapter.handle, &info, nullptr, &device), action));
   return device;
 }
 

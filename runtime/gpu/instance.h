@@ -1,6 +1,8 @@
 // The Vulkan instance and device that vkc makes when the caller has none.
 #pragma once
 
+#include <mutex>
+
 #include "gpu/adapter.h"
 
 namespace vkc {
@@ -11,7 +13,8 @@ class Instance {
 
   /// Fails when there is no usable device. A handler turns validation on.
   static Result<std::unique_ptr<Instance>> create(MessageHandler on_validation_message,
-                                                  std::vector<const char*> extensions = {});
+                                                  std::vector<const char*> extensions = {},
+                                                  Loader loader = Loader::open());
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance();
@@ -24,13 +27,20 @@ class Instance {
   Result<VkDevice> create_device(const Adapter& adapter) const;
 
  private:
-  explicit Instance(MessageHandler handler) : on_message_(std::move(handler)) {}
+  Instance(MessageHandler handler, Loader loader)
+      : on_message_(std::move(handler)), loader_(std::move(loader)) {}
   Status open(std::vector<const char*> extensions);
   Status create_handle(std::vector<const char*> extensions);
+  Status find_adapters();
   Status watch_validation();
+  static VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                                        VkDebugUtilsMessageTypeFlagsEXT type,
+                                                        const VkDebugUtilsMessengerCallbackDataEXT* data,
+                                                        void* instance);
 
   MessageHandler on_message_;
-  Loader loader_ = Loader::open();
+  std::mutex messaging_;
+  Loader loader_;
   VkInstance handle_ = VK_NULL_HANDLE;
   InstanceFunctions vulkan_;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;

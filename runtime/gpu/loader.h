@@ -4,7 +4,6 @@
 #include <vulkan/vulkan_core.h>
 
 #include <memory>
-#include <vector>
 
 #include "vkc/status.h"
 
@@ -21,7 +20,7 @@
   F(vkAllocateCommandBuffers) F(vkAllocateDescriptorSets) F(vkAllocateMemory) F(vkBeginCommandBuffer) \
   F(vkBindBufferMemory) F(vkBindImageMemory) F(vkCmdBindDescriptorSets) F(vkCmdBindPipeline) \
   F(vkCmdCopyBuffer) F(vkCmdCopyBufferToImage) F(vkCmdCopyQueryPoolResults) F(vkCmdDispatch) \
-  F(vkCmdClearColorImage) F(vkCmdDispatchBase) F(vkCmdFillBuffer) F(vkCmdPipelineBarrier) F(vkCmdPushConstants) \
+  F(vkCmdDispatchBase) F(vkCmdFillBuffer) F(vkCmdPipelineBarrier) F(vkCmdPushConstants) \
   F(vkCmdResetQueryPool) F(vkCmdUpdateBuffer) F(vkCmdWriteTimestamp) F(vkCreateBuffer) \
   F(vkCreateBufferView) F(vkCreateCommandPool) F(vkCreateComputePipelines) F(vkCreateDescriptorPool) \
   F(vkCreateDescriptorSetLayout) F(vkCreateFence) F(vkCreateImage) F(vkCreateImageView) \
@@ -69,16 +68,5 @@ struct Loader {
   std::shared_ptr<void> library;
   PFN_vkGetInstanceProcAddr get = nullptr;
 };
-
-/// Calls one of the functions that give a count and then the items, each of which starts as `blank`.
-template <class Item, class Function, class... Args>
-std::vector<Item> enumerate(const Item& blank, Function function, Args... args) {
-  std::uint32_t count = 0;
-  function(args..., &count, nullptr);
-  std::vector<Item> items(count, blank);
-  if (count > 0) function(args..., &count, items.data());
-  items.resize(count);
-  return items;
-}
 
 }  // namespace vkc

@@ -11,43 +11,33 @@ constexpr VkBufferUsageFlags every_usage =
     VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
     VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
 
-/// Takes the first memory type that has the first of `choices` that any type has. Vulkan orders types so
-/// that this is the one with the fewest other properties, or the fastest.
-Result<Owned<VkDeviceMemory>> allocate(const GpuContext& context, const VkMemoryRequirements& needs,
-                                       std::initializer_list<VkMemoryPropertyFlags> choices) {
-  const VkPhysicalDeviceMemoryProperties& memory = context.adapter().memory;
-  const Vulkan& vulkan = context.vulkan();
-  const std::string action = fmt::format("allocate {} bytes", needs.size);
+/// Vulkan orders types so that the first to fit has the fewest other properties, or is the fastest.
+std::optional<uint32_t> find_memory_type(const VkPhysicalDeviceMemoryProperties& memory,
+                                         const VkMemoryRequirements& needs,
+                                         std::initializer_list<VkMemoryPropertyFlags> choices) {
+  // Each needs a feature that vkc does not enable.
+  constexpr VkMemoryPropertyFlags barred =
+      VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
   for (const VkMemoryPropertyFlags wanted : choices) {
     for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
       const VkMemoryType& type = memory.memoryTypes[index];
-      if ((needs.memoryTypeBits >> index & 1) == 0 || (type.propertyFlags & wanted) != wanted) continue;
-      if (needs.size > memory.memoryHeaps[type.heapIndex].size) continue;
-      return vulkan.create(vulkan.vkAllocateMemory, vulkan.vkFreeMemory,
-                           {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                            .allocationSize = needs.size,
-                            .memoryTypeIndex = index},
-                           action);
+      if ((needs.memoryTypeBits >> index & 1) != 0 && (type.propertyFlags & (wanted | barred)) == wanted &&
+          needs.size <= memory.memoryHeaps[type.heapIndex].size)
+        return index;
     }
   }
-  return check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action);
+  return std::nullopt;
 }
 
-Result<Owned<VkDeviceMemory>> allocate_for_device(const GpuContext& context,
-                                                  const VkMemoryRequirements& needs) {
-  return allocate(context, needs, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0});
+Result<Allocation> allocate_for_device(const GpuContext& context, const VkMemoryRequirements& needs) {
+  return Allocation::create(context, needs, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0});
 }
 
-Result<Owned<VkDeviceMemory>> allocate_for_host(const GpuContext& context,
-                                                const VkMemoryRequirements& needs) {
+Result<Allocation> allocate_for_host(const GpuContext& context, const VkMemoryRequirements& needs) {
   // The host reads uncached memory many times more slowly.
   constexpr VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
   constexpr VkMemoryPropertyFlags cached = visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-  return allocate(context, needs, {cached | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, cached, visible});
-}
-
-VkMappedMemoryRange whole_range(VkDeviceMemory memory) {
-  return {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, .memory = memory, .size = VK_WHOLE_SIZE};
+  return Allocation::create(context, needs, {cached | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, cached, visible});
 }
 
 Result<Owned<VkImage>> create_image(const Vulkan& vulkan, const ImageExtent& extent) {
@@ -67,9 +57,37 @@ Result<Owned<VkImage>> create_image(const Vulkan& vulkan, const ImageExtent& ext
 
 }  // namespace
 
+Result<Allocation> Allocation::create(const GpuContext& context, const VkMemoryRequirements& needs,
+                                      std::initializer_list<VkMemoryPropertyFlags> choices) {
+  const Adapter& adapter = context.adapter();
+  const std::string action = fmt::format("allocate {} bytes", needs.size);
+  const std::optional<uint32_t> type = find_memory_type(adapter.memory, needs, choices);
+  if (!type) return check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action);
+  Allocation self;
+  const uint32_t count = ++context.allocation_count();
+  self.counted_.reset(&context.allocation_count());
+  // A driver need not refuse what is past this limit, and may do anything.
+  if (const uint32_t most = adapter.properties.limits.maxMemoryAllocationCount; count > most) {
+    return failure(
+        StatusCode::out_of_memory,
+        "this device allows {} memory allocations, and vkc has them all; keep fewer tensors and sessions",
+        most);
+  }
+  self.is_coherent_ =
+      (adapter.memory.memoryTypes[*type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) != 0;
+  const Vulkan& vulkan = context.vulkan();
+  VKC_ASSIGN(self.memory_, vulkan.create(vulkan.vkAllocateMemory, vulkan.vkFreeMemory,
+                                         {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                          .allocationSize = needs.size,
+                                          .memoryTypeIndex = *type},
+                                         action));
+  return self;
+}
+
 Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access access, uint32_t memory_types) {
   const Vulkan& vulkan = context.vulkan();
-  const auto size = static_cast<VkDeviceSize>(std::max(round_up(bytes, word_bytes), resource_alignment));
+  // A multiple of any nonCoherentAtomSize.
+  const auto size = static_cast<VkDeviceSize>(round_up(std::max<int64_t>(bytes, 1), resource_alignment));
   Buffer buffer;
   buffer.vulkan_ = &vulkan;
   buffer.bytes_ = bytes;
@@ -95,15 +113,27 @@ Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access a
   return buffer;
 }
 
+Result<std::shared_ptr<Buffer>> Buffer::create_shared(GpuContext& context, int64_t bytes, Access access) {
+  VKC_ASSIGN(Buffer buffer, create(context, bytes, access));
+  return context.queue().retiring(std::make_shared<Buffer>(std::move(buffer)));
+}
+
 BufferRange Buffer::range() const { return {*buffer_, 0, bytes_, every_usage}; }
 
-Status Buffer::flush() const {
-  const VkMappedMemoryRange range = whole_range(*memory_);
+Status Buffer::flush(const BufferRange& part) const {
+  if (memory_.is_coherent() || part.bytes == 0) return {};
+  const VkMappedMemoryRange range = {
+      .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
+      .memory = *memory_,
+      .offset = part.info().offset,
+      .size = static_cast<VkDeviceSize>(round_up(part.bytes, resource_alignment))};
   return check(vulkan_->vkFlushMappedMemoryRanges(vulkan_->device, 1, &range), "flush memory");
 }
 
 Status Buffer::invalidate() const {
-  const VkMappedMemoryRange range = whole_range(*memory_);
+  if (memory_.is_coherent()) return {};
+  const VkMappedMemoryRange range = {
+      .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, .memory = *memory_, .size = VK_WHOLE_SIZE};
   return check(vulkan_->vkInvalidateMappedMemoryRanges(vulkan_->device, 1, &range), "read memory back");
 }
 

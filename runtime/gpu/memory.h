@@ -11,6 +11,27 @@ constexpr VkFormat texel_format(bool halves) {
   return halves ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R32G32B32A32_SFLOAT;
 }
 
+/// Device memory, counted against the device's limit on allocations.
+class Allocation {
+ public:
+  Allocation() = default;
+  /// Takes the first memory type that has the first of `choices` that any type has.
+  static Result<Allocation> create(const GpuContext& context, const VkMemoryRequirements& needs,
+                                   std::initializer_list<VkMemoryPropertyFlags> choices);
+
+  VkDeviceMemory operator*() const { return *memory_; }
+  bool is_coherent() const { return is_coherent_; }
+
+ private:
+  struct Uncount {
+    void operator()(std::atomic<std::uint32_t>* count) const { --*count; }
+  };
+
+  std::unique_ptr<std::atomic<std::uint32_t>, Uncount> counted_;
+  Owned<VkDeviceMemory> memory_;
+  bool is_coherent_ = false;
+};
+
 /// A buffer that any kernel can bind in any way, copies can read and write, and draws can read.
 class Buffer {
  public:
@@ -20,6 +41,9 @@ class Buffer {
   /// Its memory is of one of `memory_types`, a bit for each, if any of those can hold a buffer.
   static Result<Buffer> create(const GpuContext& context, std::int64_t bytes, Access access,
                                std::uint32_t memory_types = ~0U);
+  /// One that lasts until the work submitted on it is done. Its owners must go before the device does.
+  static Result<std::shared_ptr<Buffer>> create_shared(GpuContext& context, std::int64_t bytes,
+                                                       Access access);
 
   VkBuffer handle() const { return *buffer_; }
   BufferRange range() const;
@@ -28,12 +52,14 @@ class Buffer {
   /// Empty unless mapped.
   std::span<std::uint32_t> words() const { return words_; }
   /// Cached memory need not be coherent: flush after the host writes, and invalidate before it reads.
-  Status flush() const;
+  Status flush() const { return flush(range()); }
+  /// `part` starts at a multiple of resource_alignment, and has the bytes up to the next to itself.
+  Status flush(const BufferRange& part) const;
   Status invalidate() const;
 
  private:
   const Vulkan* vulkan_ = nullptr;
-  Owned<VkDeviceMemory> memory_;
+  Allocation memory_;
   Owned<VkBuffer> buffer_;
   std::int64_t bytes_ = 0;
   bool can_share_ = false;
@@ -51,7 +77,7 @@ struct ImageSet {
   /// Padded so that buffers may lie next to them.
   std::vector<Footprint> footprints;
   std::uint32_t memory_types = ~0U;  ///< A bit for each that can hold them all.
-  Owned<VkDeviceMemory> memory;
+  Allocation memory;
   std::vector<Owned<VkImage>> images;
   std::vector<Owned<VkImageView>> views;
 };

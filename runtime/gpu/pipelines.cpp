@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <set>
-#include <system_error>
 #include <thread>
 
 #include "gpu/spirv_specializer.h"
@@ -28,7 +27,7 @@ void run_on_threads(std::size_t count, const Work& work) {
     while (threads.size() + 1 <
            std::min<std::size_t>({count, std::thread::hardware_concurrency(), most_threads}))
       threads.emplace_back(work);
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     // Fewer threads do the same work.
   }
   work();

@@ -47,7 +47,6 @@ Result<PlanMemory> PlanMemory::create(GpuContext& context, Plan& plan, bool stag
   if (staged) {
     VKC_ASSIGN(memory.staging_, Buffer::create(context, plan.host_bytes, mapped));
   }
-  VKC_TRY(memory.upload_constants(context, plan));
   return memory;
 }
 
@@ -92,7 +91,8 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
     offsets.emplace_back(&resource, resource.image ? total : resource.place);
     if (resource.image) total += resource.bytes;
   }
-  VKC_ASSIGN(const Buffer staging, Buffer::create(context, total, Buffer::Access::mapped));
+  VKC_ASSIGN(const auto kept, Buffer::create_shared(context, total, Buffer::Access::mapped));
+  const Buffer& staging = *kept;
   for (const auto& [resource, offset] : offsets) {
     std::copy(resource->contents.begin(), resource->contents.end(),
               &staging.words()[offset / sizeof(uint32_t)]);
@@ -119,7 +119,7 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
       record_transition(*vulkan_, commands, *image,
                         {by_copies, by_vkc, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_GENERAL});
     }
-    record_barrier(*vulkan_, commands, by_copies, by_anything);
+    record_barrier(*vulkan_, commands, by_copies, by_anything | by_host);
   };
   return context.queue().run_and_wait(record);
 }

@@ -12,9 +12,11 @@ BufferRange port_range(const BufferRange& resource, const HostTensor& port);
 
 class PlanMemory {
  public:
-  /// Uploads the constants. With `staged`, the host gets a copy of the inputs and outputs of its own,
-  /// which is faster when the device's memory is not the host's. Scratch may get new places; see Arena.
+  /// With `staged`, the host gets a copy of the inputs and outputs of its own, which is faster when the
+  /// device's memory is not the host's. Scratch may get new places; see Arena.
   static Result<PlanMemory> create(GpuContext& context, Plan& plan, bool staged);
+  /// Comes before any run. After a failure the GPU may still be writing this memory.
+  Status upload_constants(GpuContext& context, const Plan& plan) const;
 
   /// Where kernels find a resource that is not an image, and a port.
   BufferRange range(const Resource& resource) const;
@@ -33,8 +35,6 @@ class PlanMemory {
   void record_download(VkCommandBuffer commands, const Plan& plan, std::span<const ResourceId> ids) const;
 
  private:
-  Status upload_constants(GpuContext& context, const Plan& plan) const;
-
   const Vulkan* vulkan_ = nullptr;
   bool staged_ = false;
   Arena arena_;

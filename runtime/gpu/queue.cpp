@@ -1,6 +1,8 @@
 #include "gpu/queue.h"
 
 #include <algorithm>
+#include <array>
+#include <thread>
 
 namespace vkc {
 namespace {
@@ -10,53 +12,51 @@ std::uint32_t count_of(std::span<const Item> items) {
   return static_cast<std::uint32_t>(items.size());
 }
 
+constexpr std::uint64_t for_ever = UINT64_MAX;
+
+std::uint64_t nanoseconds_of(std::optional<std::chrono::milliseconds> timeout) {
+  constexpr std::uint64_t in_a_millisecond = 1'000'000;
+  const std::uint64_t count = timeout ? timeout->count() : for_ever;
+  return count < for_ever / in_a_millisecond ? count * in_a_millisecond : for_ever;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Queue>> Queue::create(const Vulkan& vulkan, VkQueue handle, std::uint32_t family,
-                                             std::function<void(bool)> lock) {
-  std::unique_ptr<Queue> queue(new Queue(vulkan, handle, std::move(lock)));
+                                             Options options) {
+  if (options.timeout && options.timeout->count() < 0)
+    return invalid("expected a timeout from 0 ms, or none, found {} ms", options.timeout->count());
+  std::unique_ptr<Queue> queue(new Queue(vulkan, handle, std::move(options)));
   VKC_ASSIGN(queue->pool_,
              create_command_pool(vulkan, family, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT));
   return queue;
 }
 
-/// All at the first submission: drivers that only compile kernels cannot make a fence.
-Status Queue::create_slots() {
-  for (Slot& slot : slots_) {
-    if (*slot.fence != VK_NULL_HANDLE) continue;
-    VKC_ASSIGN(slot.commands, allocate_commands(vulkan_, *pool_));
-    VKC_ASSIGN(slot.fence, vulkan_.create(vulkan_.vkCreateFence, vulkan_.vkDestroyFence,
-                                          {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "create a fence"));
-  }
-  return {};
-}
-
 Queue::~Queue() {
-  // A lost device runs nothing more, so its objects may go too.
-  for (const Slot& slot : slots_) std::ignore = finish(slot);
-  note_done(submitted_);
+  drain(latest());
   poll();
 }
 
 Result<Ticket> Queue::submit(Recorder record, std::span<const VkCommandBuffer> recorded,
                              const VulkanSync* sync) {
-  const VulkanSync none;
-  if (sync == nullptr) sync = &none;
-  free_retired();
+  if (const Ticket last = latest(); last >= most_in_flight) VKC_TRY(wait(last + 1 - most_in_flight));
+  return submit_at_once(record, recorded, sync);
+}
 
-  const std::lock_guard lock(submitting_);
-  if (submitted_ == 0) VKC_TRY(create_slots());
-  VKC_ASSIGN(Slot* const slot, free_slot());
-  std::array<VkCommandBuffer, 4> buffers = {slot->commands};
-  if (record) {
-    VKC_TRY(record_commands(vulkan_, slot->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, record));
-  }
-  const auto end = std::copy(recorded.begin(), recorded.end(), buffers.begin() + (record ? 1 : 0));
-  if (lock_) lock_(true);
-  const Status handed_over = hand_over(*slot, {buffers.begin(), end}, *sync);
-  if (lock_) lock_(false);
-  VKC_TRY(handed_over);
-  return slot->ticket;
+Result<Ticket> Queue::submit_at_once(Recorder record, std::span<const VkCommandBuffer> recorded,
+                                     const VulkanSync* sync) {
+  free_retired();
+  return without_exceptions([&]() -> Result<Ticket> {
+    const std::lock_guard lock(submitting_);
+    VKC_ASSIGN(Slot* const slot, free_slot());
+    std::array<VkCommandBuffer, 4> buffers = {slot->commands};
+    if (record) {
+      VKC_TRY(record_commands(vulkan_, slot->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, record));
+    }
+    const auto end = std::copy(recorded.begin(), recorded.end(), buffers.begin() + (record ? 1 : 0));
+    VKC_TRY(hand_over(*slot, {buffers.begin(), end}, sync != nullptr ? *sync : VulkanSync()));
+    return latest();
+  });
 }
 
 Status Queue::run_and_wait(Recorder record) {
@@ -64,14 +64,32 @@ Status Queue::run_and_wait(Recorder record) {
   return wait(ticket);
 }
 
+Status Queue::equip(Slot& slot) const {
+  if (slot.commands == VK_NULL_HANDLE) {
+    VKC_ASSIGN(slot.commands, allocate_commands(vulkan_, *pool_));
+  }
+  if (*slot.fence == VK_NULL_HANDLE) {
+    VKC_ASSIGN(slot.fence, vulkan_.create(vulkan_.vkCreateFence, vulkan_.vkDestroyFence,
+                                          {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "create a fence"));
+  }
+  return {};
+}
+
 /// The first that is free, so that the driver keeps memory for few command buffers.
 Result<Queue::Slot*> Queue::free_slot() {
+  // Not before the first submission: drivers that only compile kernels cannot make a fence.
+  for (std::size_t i = 0; submitted_ == 0 && i < slots_.size(); ++i) VKC_TRY(equip(slots_[i]));
   while (done_ < submitted_ && is_done(done_ + 1)) continue;
-  if (submitted_ - done_ == most_in_flight) VKC_TRY(wait(done_ + 1));
-  VKC_TRY(check(failure_, "submit work"));
-  Slot& slot = *std::find_if(slots_.begin(), slots_.end(), [&](const Slot& s) { return s.ticket <= done_; });
-  const std::lock_guard lock(slot.fence_use);
+  VKC_TRY(status());
+
+  std::unique_lock lock(watching_);
+  const auto found = std::find_if(slots_.begin(), slots_.end(), [&](const Slot& slot) {
+    return slot.ticket <= done_ && slot.waiters == 0;
+  });
+  Slot& slot = found != slots_.end() ? *found : slots_.emplace_back();
   slot.ticket = 0;
+  lock.unlock();
+  VKC_TRY(equip(slot));
   VKC_TRY(check(vulkan_.vkResetFences(vulkan_.device, 1, slot.fence.address()), "reset a fence"));
   return &slot;
 }
@@ -94,56 +112,99 @@ Status Queue::hand_over(Slot& slot, std::span<const VkCommandBuffer> commands, c
                              .pCommandBuffers = commands.data(),
                              .signalSemaphoreCount = count_of(sync.signal),
                              .pSignalSemaphores = sync.signal.data()};
-  VKC_TRY(check(vulkan_.vkQueueSubmit(handle_, 1, &info, *slot.fence), "submit work"));
+  const VkResult result = call_submit(&info, *slot.fence);
+  // Work that was refused for a lost device is pending all the same, until its fence says otherwise.
+  if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST) return check(result, "submit work");
   {
-    const std::lock_guard lock(slot.fence_use);
-    slot.ticket = submitted_ + 1;
+    const std::lock_guard lock(watching_);
+    slot.ticket = ++submitted_;
   }
-  slot_by_ticket_[slot.ticket % most_in_flight] = &slot;
-  submitted_ = slot.ticket;
-  if (sync.fence == VK_NULL_HANDLE) return {};
-  return check(vulkan_.vkQueueSubmit(handle_, 0, nullptr, sync.fence), "submit work");
+  // A submission that fails half way has used the caller's semaphores, which Vulkan too calls a loss.
+  if (result != VK_SUCCESS ||
+      (sync.fence != VK_NULL_HANDLE && call_submit(nullptr, sync.fence) != VK_SUCCESS)) {
+    is_lost_ = true;
+    return status();
+  }
+  return {};
+}
+
+VkResult Queue::call_submit(const VkSubmitInfo* info, VkFence fence) const {
+  if (options_.lock) options_.lock(true);
+  const VkResult result = vulkan_.vkQueueSubmit(handle_, info != nullptr ? 1 : 0, info, fence);
+  if (options_.lock) options_.lock(false);
+  return result;
+}
+
+/// Null if the ticket is done and its slot has been taken for another.
+Queue::Slot* Queue::slot_of(Ticket ticket) {
+  const auto found =
+      std::find_if(slots_.begin(), slots_.end(), [&](const Slot& slot) { return slot.ticket == ticket; });
+  return found != slots_.end() ? &*found : nullptr;
+}
+
+/// Gives whether the state means that the work is over. A driver that is out of memory has not said so.
+bool Queue::note(Ticket ticket, VkResult fence_state) {
+  if (fence_state != VK_SUCCESS && fence_state != VK_ERROR_DEVICE_LOST) return false;
+  if (fence_state == VK_ERROR_DEVICE_LOST) is_lost_ = true;
+  // A fence covers all that was submitted before it, and the fences of that work too.
+  Ticket known = done_;
+  while (known < ticket && !done_.compare_exchange_weak(known, ticket)) continue;
+  return true;
 }
 
 bool Queue::is_done(Ticket ticket) {
   if (ticket <= done_) return true;
-  Slot& slot = *slot_by_ticket_[ticket % most_in_flight];
-  const std::shared_lock lock(slot.fence_use);
-  // A slot is taken for another ticket only once its own is done.
-  if (slot.ticket != ticket) return true;
-  const VkResult result = vulkan_.vkGetFenceStatus(vulkan_.device, *slot.fence);
-  if (result == VK_NOT_READY) return false;
-  if (result != VK_SUCCESS) failure_ = result;
-  note_done(ticket);
-  return true;
+  const std::lock_guard lock(watching_);
+  const Slot* const slot = slot_of(ticket);
+  return slot == nullptr || note(ticket, vulkan_.vkGetFenceStatus(vulkan_.device, *slot->fence));
+}
+
+VkResult Queue::await(Ticket ticket, std::uint64_t nanoseconds) {
+  if (is_done(ticket)) return VK_SUCCESS;
+  std::unique_lock lock(watching_);
+  Slot* const slot = slot_of(ticket);
+  if (slot == nullptr) return VK_SUCCESS;
+  ++slot->waiters;
+  lock.unlock();
+  const VkResult result =
+      vulkan_.vkWaitForFences(vulkan_.device, 1, slot->fence.address(), VK_TRUE, nanoseconds);
+  lock.lock();
+  --slot->waiters;
+  note(ticket, result);
+  return result;
 }
 
 Status Queue::wait(Ticket ticket) {
-  if (ticket > done_) {
-    Slot& slot = *slot_by_ticket_[ticket % most_in_flight];
-    const std::shared_lock lock(slot.fence_use);
-    if (slot.ticket == ticket) VKC_TRY(finish(slot));
-    note_done(ticket);
-  }
-  return check(failure_, "finish its work");
+  return without_exceptions([&]() -> Status {
+    VKC_TRY(status());
+    const VkResult result = await(ticket, nanoseconds_of(options_.timeout));
+    if (result == VK_TIMEOUT && options_.timeout) {
+      return failure(StatusCode::timed_out,
+                     "the GPU did not finish within {} ms; wait again, or raise the device's timeout",
+                     options_.timeout->count());
+    }
+    VKC_TRY(status());
+    return check(result, "wait for its work");
+  });
 }
 
-Status Queue::finish(const Slot& slot) const {
-  if (slot.ticket == 0 || vulkan_.vkGetFenceStatus(vulkan_.device, *slot.fence) == VK_SUCCESS) return {};
-  return check(vulkan_.vkWaitForFences(vulkan_.device, 1, slot.fence.address(), VK_TRUE, UINT64_MAX),
-               "finish its work");
+void Queue::drain(Ticket ticket) {
+  while (!note(ticket, await(ticket, for_ever))) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
-/// A fence covers all that was submitted before it, and the fences of that work too.
-void Queue::note_done(Ticket ticket) {
-  Ticket known = done_;
-  while (known < ticket && !done_.compare_exchange_weak(known, ticket)) continue;
+Status Queue::status() const {
+  if (!is_lost_) return {};
+  return without_exceptions([] { return check(VK_ERROR_DEVICE_LOST, "finish its work"); });
 }
 
 void Queue::retire(std::shared_ptr<const void> object) {
   if (is_done(latest())) return;
-  const std::lock_guard lock(deferring_);
-  retired_.emplace_back(latest(), std::move(object));
+  try {
+    const std::lock_guard lock(deferring_);
+    retired_.emplace_back(latest(), std::move(object));
+  } catch (const std::bad_alloc&) {
+    drain(latest());
+  }
 }
 
 void Queue::when_done(Ticket ticket, std::function<void()> callback) {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/shapes.h"
+#include "core/sole_owner.h"
 #include "image/image_port.h"
 
 namespace vkc {
@@ -33,17 +34,19 @@ Status TensorStorage::check_output(const TensorInfo& output) const {
                                                 : "an image");
 }
 
-Result<std::shared_ptr<Buffer>> TensorStorage::borrow_staging(GpuContext& context) const {
+Result<std::shared_ptr<Buffer>> TensorStorage::borrow_staging(GpuContext& context,
+                                                              Direction direction) const {
   // Enough for a copy in each frame that a renderer has in flight.
   constexpr size_t most_kept = 4;
   context.queue().free_retired();
   const std::lock_guard lock(mutex_);
-  for (const std::shared_ptr<Buffer>& staging : staging_) {
-    if (staging.use_count() == 1) return staging;
+  std::vector<std::shared_ptr<Buffer>>& pool = staging_[static_cast<size_t>(direction)];
+  for (const std::shared_ptr<Buffer>& staging : pool) {
+    if (is_sole_owner(staging)) return staging;
   }
   VKC_ASSIGN(Buffer buffer, Buffer::create(context, range_.bytes, Buffer::Access::mapped));
   auto staging = std::make_shared<Buffer>(std::move(buffer));
-  if (staging_.size() < most_kept) staging_.push_back(staging);
+  if (pool.size() < most_kept) pool.push_back(staging);
   return staging;
 }
 

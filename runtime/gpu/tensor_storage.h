@@ -38,8 +38,10 @@ class TensorStorage {
   Status check_input(const TensorInfo& input) const;
   Status check_output(const TensorInfo& output) const;
 
+  /// A buffer serves only one, or what a failed upload left in the host's cache could spoil a readback.
+  enum class Direction : std::uint8_t { upload, readback };
   /// A mapped buffer of the range's size that neither the GPU nor anyone else is using.
-  Result<std::shared_ptr<Buffer>> borrow_staging(GpuContext& context) const;
+  Result<std::shared_ptr<Buffer>> borrow_staging(GpuContext& context, Direction direction) const;
 
  protected:
   static Status only_an_input() {
@@ -53,7 +55,7 @@ class TensorStorage {
   Buffer owned_;
   BufferRange range_;
   mutable std::mutex mutex_;
-  mutable std::vector<std::shared_ptr<Buffer>> staging_;
+  mutable std::array<std::vector<std::shared_ptr<Buffer>>, 2> staging_;  ///< By direction.
 };
 
 /// The type of an image of this format and size, which must be one that outputs have.

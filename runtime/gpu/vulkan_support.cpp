@@ -4,6 +4,20 @@
 #include <vector>
 
 namespace vkc {
+namespace {
+
+/// Drivers give all manner of results for a kernel that their compiler cannot handle.
+Status check_built(VkResult result, std::string_view name) {
+  if (result == VK_SUCCESS) return {};
+  Status failed = check(result, fmt::format("build the {} kernel", name));
+  if (failed.code() != StatusCode::device_error) return failed;
+  return failure(StatusCode::pipeline_failed,
+                 "the driver could not build the {} kernel (VkResult {}); try another precision, or another "
+                 "driver",
+                 name, static_cast<int>(result));
+}
+
+}  // namespace
 
 Status check(VkResult result, std::string_view action) {
   const auto failed = [&](StatusCode code, std::string_view reason) {
@@ -14,10 +28,14 @@ Status check(VkResult result, std::string_view action) {
     case VK_ERROR_OUT_OF_HOST_MEMORY: return failed(StatusCode::out_of_memory, "out of host memory");
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
       return failed(StatusCode::out_of_memory, "out of device memory; use a smaller input or model");
+    case VK_ERROR_MEMORY_MAP_FAILED: return failed(StatusCode::out_of_memory, "out of address space");
+    case VK_ERROR_OUT_OF_POOL_MEMORY:
+    case VK_ERROR_FRAGMENTED_POOL:
+    case VK_ERROR_FRAGMENTATION: return failed(StatusCode::out_of_memory, "out of memory for descriptors");
     case VK_ERROR_TOO_MANY_OBJECTS:
       return failed(StatusCode::out_of_memory, "too many allocations; keep fewer tensors and sessions");
     case VK_ERROR_DEVICE_LOST:
-      return failed(StatusCode::device_error, "the device was lost; create a new one");
+      return failed(StatusCode::device_lost, "the device was lost; create a new one");
     case VK_ERROR_INITIALIZATION_FAILED:
       return failed(StatusCode::device_error, "the driver failed to start");
     default: return failed(StatusCode::device_error, fmt::format("VkResult {}", static_cast<int>(result)));
@@ -76,12 +94,12 @@ Result<KernelLayout> KernelLayout::create(const Vulkan& vulkan,
 Result<Owned<VkPipeline>> create_compute_pipeline(const Vulkan& vulkan, std::span<const std::uint32_t> spirv,
                                                   VkPipelineLayout layout, std::string_view name,
                                                   VkPipelineCache cache) {
-  const std::string action = fmt::format("build the {} kernel", name);
-  VKC_ASSIGN(const auto shader, vulkan.create(vulkan.vkCreateShaderModule, vulkan.vkDestroyShaderModule,
-                                              {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                               .codeSize = spirv.size_bytes(),
-                                               .pCode = spirv.data()},
-                                              action));
+  const VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                         .codeSize = spirv.size_bytes(),
+                                         .pCode = spirv.data()};
+  VkShaderModule module = VK_NULL_HANDLE;
+  VKC_TRY(check_built(vulkan.vkCreateShaderModule(vulkan.device, &code, nullptr, &module), name));
+  const Owned<VkShaderModule> shader(vulkan.device, module, vulkan.vkDestroyShaderModule);
   const VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
@@ -91,7 +109,8 @@ Result<Owned<VkPipeline>> create_compute_pipeline(const Vulkan& vulkan, std::spa
                 .pName = "main"},
       .layout = layout};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  VKC_TRY(check(vulkan.vkCreateComputePipelines(vulkan.device, cache, 1, &info, nullptr, &pipeline), action));
+  VKC_TRY(
+      check_built(vulkan.vkCreateComputePipelines(vulkan.device, cache, 1, &info, nullptr, &pipeline), name));
   return Owned<VkPipeline>(vulkan.device, pipeline, vulkan.vkDestroyPipeline);
 }
 

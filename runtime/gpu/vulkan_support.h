@@ -4,6 +4,7 @@
 #include <concepts>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "core/errors.h"
 #include "gpu/loader.h"
@@ -12,6 +13,30 @@ namespace vkc {
 
 /// `action` completes "Vulkan could not ...".
 Status check(VkResult result, std::string_view action);
+
+/// Calls one of the functions that give a count and then the items, each of which starts as `blank`. For a
+/// function that can fail, they come in a Result.
+template <class Item, class Function, class... Args>
+auto enumerate(const Item& blank, Function function, Args... args) {
+  std::uint32_t count = 0;
+  std::vector<Item> items;
+  if constexpr (std::is_void_v<decltype(function(args..., &count, nullptr))>) {
+    function(args..., &count, nullptr);
+    items.assign(count, blank);
+    function(args..., &count, items.data());
+    return items;
+  } else {
+    // The list may grow between the two calls.
+    VkResult result = VK_INCOMPLETE;
+    while (result == VK_INCOMPLETE && (result = function(args..., &count, nullptr)) == VK_SUCCESS) {
+      items.assign(count, blank);
+      if (count > 0) result = function(args..., &count, items.data());
+    }
+    if (result != VK_SUCCESS) return Result<std::vector<Item>>(check(result, "list what it has"));
+    items.resize(count);
+    return Result(std::move(items));
+  }
+}
 
 /// A handle that is destroyed with the function that its device gave for it.
 template <class Handle>

@@ -68,12 +68,14 @@ class BufferPixels final : public TensorStorage {
 }  // namespace
 
 Result<VulkanBuffer> vulkan_buffer(const DeviceTensor& tensor) {
-  if (!tensor) return invalid("expected a device tensor, found an empty handle");
-  const TensorStorage& storage = *DeviceTensorAccess::storage(tensor);
-  if (storage.holds() == Holds::image_input)
-    return unsupported("an image input stays in the format that it came in, and has no dense rows to give");
-  const VkDescriptorBufferInfo range = storage.elements().info();
-  return VulkanBuffer{range.buffer, range.offset, range.range, storage.range().usage};
+  return without_exceptions([&]() -> Result<VulkanBuffer> {
+    if (!tensor) return invalid("expected a device tensor, found an empty handle");
+    const TensorStorage& storage = *DeviceTensorAccess::storage(tensor);
+    if (storage.holds() == Holds::image_input)
+      return unsupported("an image input stays in the format that it came in, and has no dense rows to give");
+    const VkDescriptorBufferInfo range = storage.elements().info();
+    return VulkanBuffer{range.buffer, range.offset, range.range, storage.range().usage};
+  });
 }
 
 Result<DeviceTensor> wrap_buffer(const Device& device, const VulkanBuffer& buffer, DType dtype, Shape shape) {

@@ -185,12 +185,13 @@ Result<bool> Runner::stage_inputs(std::span<const Tensor> inputs, bool all_inlin
   // When the caller runs its command buffers is unknown, and they write the inputs too.
   all_inline = all_inline || is_lent();
   is_busy_ = all_inline || !queue_.is_done(ticket_);
+  const Plan& plan = executable_->plan();
   const PlanMemory& memory = executable_->memory();
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Settings::Input& input = settings_.inputs[i];
     uploads_[i] = Upload::none;
     if (input.on_device || (input.version == uploaded_versions_[i] && !all_inline)) continue;
-    std::span<uint32_t> words = executable_->words(executable_->plan().inputs[i]);
+    std::span<uint32_t> words = executable_->words(plan.inputs[i]);
     if (all_inline || (is_busy_ && words.size_bytes() <= most_inline_bytes)) {
       uploads_[i] = Upload::inline_words;
       inline_words_[i].resize(words.size());
@@ -201,10 +202,12 @@ Result<bool> Runner::stage_inputs(std::span<const Tensor> inputs, bool all_inlin
     }
     uploaded_versions_[i] = 0;
     const Status written = to_gpu_words(inputs[i], words);
-    if (!written) return written.with_context("input " + in_quotes(settings_.signature.inputs[i].name));
+    // Also after a failure: what stays in the host's cache could later land on top of an inline upload.
+    if (uploads_[i] == Upload::mapped)
+      VKC_TRY(memory.mapped().flush(memory.range(plan.resources[plan.inputs[i].resource])));
+    VKC_TRY(naming("input", settings_.signature.inputs[i].name, written));
   }
   const auto any = [&](Upload kind) { return std::count(uploads_.begin(), uploads_.end(), kind) > 0; };
-  if (any(Upload::mapped)) VKC_TRY(memory.mapped().flush());
   return any(Upload::inline_words) || (any(Upload::mapped) && memory.is_staged());
 }
 

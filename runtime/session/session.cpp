@@ -101,13 +101,10 @@ struct Session::State {
     return prepare();
   }
 
-  template <class Start>
-  Status start_on_vulkan(const Start& start) {
-    return without_exceptions([&]() -> Status {
-      VKC_ASSIGN(VulkanEngine* const gpu, vulkan());
-      VKC_TRY(begin_run());
-      return start(*gpu);
-    });
+  Result<VulkanEngine*> begin_run_on_vulkan() {
+    VKC_ASSIGN(VulkanEngine* const gpu, vulkan());
+    VKC_TRY(begin_run());
+    return gpu;
   }
 };
 
@@ -144,49 +141,59 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 Status Session::set_input(std::string_view name, Tensor tensor) {
-  VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
-  return state_->set_on_host(index, std::move(tensor), false);
+  return without_exceptions([&]() -> Status {
+    VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
+    return state_->set_on_host(index, std::move(tensor), false);
+  });
 }
 
 Status Session::set_input(std::string_view name, const DeviceTensor& tensor) {
-  VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
-  VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
-  VKC_TRY(naming("input", name, DeviceTensorAccess::check_on(*GpuContext::of(gpu->device()), tensor)));
-  VKC_TRY(naming("input", name,
-                 DeviceTensorAccess::storage(tensor)->check_input(state_->signature.inputs[index])));
-  return state_->set_on_device(*gpu, index, tensor);
+  return without_exceptions([&]() -> Status {
+    VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
+    VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
+    VKC_TRY(naming("input", name, DeviceTensorAccess::check_on(*GpuContext::of(gpu->device()), tensor)));
+    VKC_TRY(naming("input", name,
+                   DeviceTensorAccess::storage(tensor)->check_input(state_->signature.inputs[index])));
+    return state_->set_on_device(*gpu, index, tensor);
+  });
 }
 
 Status Session::set_input(std::string_view name, const ImageView& image) {
-  VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
-  VKC_TRY(check_takes_image(state_->signature.inputs[index]));
-  if (VulkanEngine* gpu = state_->engine->on_vulkan()) return state_->upload_image(*gpu, index, image);
-  Result<Tensor> rgba = to_rgba(image);
-  VKC_TRY(naming("input", name, rgba.status()));
-  return state_->set_on_host(index, *std::move(rgba), false);
+  return without_exceptions([&]() -> Status {
+    VKC_ASSIGN(const size_t index, find_named(state_->signature.inputs, name, "input"));
+    VKC_TRY(check_takes_image(state_->signature.inputs[index]));
+    if (VulkanEngine* gpu = state_->engine->on_vulkan()) return state_->upload_image(*gpu, index, image);
+    Result<Tensor> rgba = to_rgba(image);
+    VKC_TRY(naming("input", name, rgba.status()));
+    return state_->set_on_host(index, *std::move(rgba), false);
+  });
 }
 
 Status Session::set_output(std::string_view name, const DeviceTensor& tensor) {
-  VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
-  VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
-  if (tensor) {
-    VKC_TRY(naming("output", name, DeviceTensorAccess::check_on(*GpuContext::of(gpu->device()), tensor)));
-    VKC_TRY(naming("output", name,
-                   DeviceTensorAccess::storage(tensor)->check_output(state_->signature.outputs[index])));
-    VKC_TRY(check_dtype("output", state_->signature.outputs[index], tensor.dtype(),
-                        "create_output() makes a tensor that fits"));
-  }
-  gpu->settings().outputs[index] = tensor;
-  return {};
+  return without_exceptions([&]() -> Status {
+    VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
+    VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
+    if (tensor) {
+      VKC_TRY(naming("output", name, DeviceTensorAccess::check_on(*GpuContext::of(gpu->device()), tensor)));
+      VKC_TRY(naming("output", name,
+                     DeviceTensorAccess::storage(tensor)->check_output(state_->signature.outputs[index])));
+      VKC_TRY(check_dtype("output", state_->signature.outputs[index], tensor.dtype(),
+                          "create_output() makes a tensor that fits"));
+    }
+    gpu->settings().outputs[index] = tensor;
+    return {};
+  });
 }
 
 Result<DeviceTensor> Session::create_output(std::string_view name) {
-  VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
-  VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
-  VKC_TRY(prepare());
-  VKC_ASSIGN(gpu->settings().outputs[index],
-             DeviceTensorAccess::for_output(gpu->device(), gpu->plan()->outputs[index]));
-  return gpu->settings().outputs[index];
+  return without_exceptions([&]() -> Result<DeviceTensor> {
+    VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
+    VKC_ASSIGN(VulkanEngine* const gpu, state_->vulkan());
+    VKC_TRY(prepare());
+    VKC_ASSIGN(gpu->settings().outputs[index],
+               DeviceTensorAccess::for_output(gpu->device(), gpu->plan()->outputs[index]));
+    return gpu->settings().outputs[index];
+  });
 }
 
 Status Session::prepare() {
@@ -207,35 +214,45 @@ Status Session::run() {
 Status Session::submit() { return vkc::submit(*this, {}); }
 
 Status submit(Session& session, const VulkanSync& sync) {
-  VKC_TRY(check_sync(sync));
   auto& state = SessionAccess::state(session);
-  return state.start_on_vulkan([&](VulkanEngine& gpu) { return gpu.submit(state.inputs, &sync); });
+  return without_exceptions([&]() -> Status {
+    VKC_TRY(check_sync(sync));
+    VKC_ASSIGN(VulkanEngine* const gpu, state.begin_run_on_vulkan());
+    return gpu->submit(state.inputs, &sync);
+  });
 }
 
 Status record(Session& session, VkCommandBuffer commands) {
-  if (commands == VK_NULL_HANDLE)
-    return invalid("expected a command buffer to record into, found a null handle");
   auto& state = SessionAccess::state(session);
-  state.was_recorded = true;
-  return state.start_on_vulkan([&](VulkanEngine& gpu) { return gpu.record(state.inputs, commands); });
+  return without_exceptions([&]() -> Status {
+    if (commands == VK_NULL_HANDLE)
+      return invalid("expected a command buffer to record into, found a null handle");
+    state.was_recorded = true;
+    VKC_ASSIGN(VulkanEngine* const gpu, state.begin_run_on_vulkan());
+    return gpu->record(state.inputs, commands);
+  });
 }
 
 Status Session::wait() {
   VulkanEngine* gpu = state_->engine->on_vulkan();
-  return gpu != nullptr ? gpu->wait() : Status();
+  return without_exceptions([&] { return gpu != nullptr ? gpu->wait() : Status(); });
 }
 
 Result<Tensor> Session::output(std::string_view name) const {
-  VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
-  if (state_->output_is_read[index]) return state_->outputs[index];
-  if (VulkanEngine* gpu = state_->engine->on_vulkan(); gpu != nullptr && gpu->settings().outputs[index])
-    return invalid("output {} goes to a device tensor; call read() on that", in_quotes(name));
-  return invalid("output {} has no value until run() succeeds", in_quotes(name));
+  return without_exceptions([&]() -> Result<Tensor> {
+    VKC_ASSIGN(const size_t index, find_named(state_->signature.outputs, name, "output"));
+    if (state_->output_is_read[index]) return state_->outputs[index];
+    if (VulkanEngine* gpu = state_->engine->on_vulkan(); gpu != nullptr && gpu->settings().outputs[index])
+      return invalid("output {} goes to a device tensor; call read() on that", in_quotes(name));
+    return invalid("output {} has no value until run() succeeds", in_quotes(name));
+  });
 }
 
 Status Session::output(std::string_view name, const MutableImageView& image) const {
-  VKC_ASSIGN(const Tensor pixels, output(name));
-  return naming("output", name, read_image_output(pixels.bytes(), pixels.dtype(), pixels.shape(), image));
+  return without_exceptions([&]() -> Status {
+    VKC_ASSIGN(const Tensor pixels, output(name));
+    return naming("output", name, read_image_output(pixels.bytes(), pixels.dtype(), pixels.shape(), image));
+  });
 }
 
 }  // namespace vkc

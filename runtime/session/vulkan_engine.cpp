@@ -43,7 +43,10 @@ Status VulkanEngine::run(std::span<const Tensor> inputs, std::vector<Tensor>& ou
   Runner& runner = recent_.front();
   submitted_ = nullptr;
   VKC_TRY(runner.submit(inputs, true, nullptr));
+  // If this wait fails, Session::wait() can take it up again.
+  submitted_ = &runner;
   VKC_TRY(runner.wait());
+  submitted_ = nullptr;
   VKC_TRY(check_faults(runner.executable()));
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (settings_.outputs[i]) continue;

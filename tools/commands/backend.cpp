@@ -29,6 +29,8 @@ void add_device(Command& command, BackendOptions& options) {
               count_into(options.device, 0));
   command.add_switch("--validate", "Use the Vulkan validation layer, and fail on any message",
                      options.validate);
+  command.add_switch("--floor", "Keep to the limits and features that every Vulkan 1.1 phone has",
+                     options.floor);
   command.add("--cache", "FILE", "Read and update the device's built pipelines and tuning results",
               text_into(options.cache));
 }
@@ -59,7 +61,7 @@ void add_pace(Command& command, BackendOptions& options) {
 }
 
 DeviceOptions Backend::device_options() {
-  DeviceOptions options = {.index = options_.device};
+  DeviceOptions options = {.index = options_.device, .floor = options_.floor};
   if (options_.validate) {
     options.on_validation_message = [this](std::string_view message) {
       ++validation_messages_;

@@ -18,11 +18,12 @@ struct BackendOptions {
   std::string precision = "fp32";
   std::optional<std::size_t> device;
   bool validate = false;
+  bool floor = false;
   std::string cache;  ///< A device cache file, or empty.
   std::optional<Pace> pace;
 };
 
-/// --device, --validate and --cache.
+/// --device, --validate, --floor and --cache.
 void add_device(Command& command, BackendOptions& options);
 void add_precision(Command& command, BackendOptions& options);
 /// Those and --backend.

@@ -181,8 +181,10 @@ void run_case(const fs::path& folder, const Tolerance& tolerance, Backend& backe
     fmt::print("passed{}\n", runner.summary());
     return;
   }
-  const bool wrong = runner.gave_wrong_answer() || status.code() == StatusCode::internal ||
-                     status.code() == StatusCode::device_error;
+  using enum StatusCode;
+  const StatusCode code = status.code();
+  const bool wrong = runner.gave_wrong_answer() || code == internal || code == device_error ||
+                     code == device_lost || code == pipeline_failed;
   ++(wrong ? tally.wrong : tally.refused);
   fmt::print("{}  {}\n", wrong ? "WRONG" : "refused", status.message());
 }

@@ -117,6 +117,8 @@ Status Engine::create_instance() {
   VKC_ASSIGN(instance_, Instance::create(options_.device.on_validation_message, options_.surface_extensions));
   handles_.get_instance_proc_addr = vkGetInstanceProcAddr;
   handles_.instance = instance_->functions().instance;
+  handles_.timeout = options_.device.timeout;
+  handles_.floor = options_.device.floor;
   return {};
 }
 

@@ -112,8 +112,9 @@ class Window final : public Screen {
     VkPhysicalDevice device = engine_->handles().physical_device;
     VkBool32 can_present = VK_FALSE;
     vkGetPhysicalDeviceSurfaceSupportKHR(device, engine_->handles().queue_family, surface_, &can_present);
-    for (const VkSurfaceFormatKHR& offer :
-         enumerate(VkSurfaceFormatKHR(), vkGetPhysicalDeviceSurfaceFormatsKHR, device, surface_)) {
+    VKC_ASSIGN(const auto offers,
+               enumerate(VkSurfaceFormatKHR(), vkGetPhysicalDeviceSurfaceFormatsKHR, device, surface_));
+    for (const VkSurfaceFormatKHR& offer : offers) {
       format_ = offer;
       if (can_present == VK_TRUE && offer.colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR &&
           (offer.format == VK_FORMAT_B8G8R8A8_UNORM || offer.format == engine::rgba8))
@@ -152,8 +153,9 @@ class Window final : public Screen {
                                .compositeAlpha = static_cast<VkCompositeAlphaFlagBitsKHR>(first_alpha),
                                .presentMode = VK_PRESENT_MODE_FIFO_KHR,
                                .clipped = VK_TRUE}));
-    for (VkImage handle :
-         enumerate(VkImage(), vkGetSwapchainImagesKHR, engine_->handles().device, swapchain_)) {
+    VKC_ASSIGN(const auto handles,
+               enumerate(VkImage(), vkGetSwapchainImagesKHR, engine_->handles().device, swapchain_));
+    for (VkImage handle : handles) {
       VKC_ASSIGN(const engine::Image image, chain_->with_view({handle, format_.format, size}));
       VKC_ASSIGN(targets_.emplace_back(), chain_->target(image, pass_));
       VKC_ASSIGN(drawn_.emplace_back(), create_semaphore(*chain_));
