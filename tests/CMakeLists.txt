@@ -31,6 +31,16 @@ vkc_add_tests(kernels)
 vkc_add_tests(frames)
 vkc_add_tests(ops)
 vkc_add_tests(runtime)
+foreach(folder IN ITEMS faults threads)
+  vkc_add_tests(${folder})
+  target_sources(vkc_${folder}_tests PRIVATE frames/streams.cpp)
+  target_compile_definitions(vkc_${folder}_tests PRIVATE VKC_SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+endforeach()
+# Too slow for every change, so these run only with `ctest -C long`.
+add_test(NAME every_allocation_fails CONFIGURATIONS long
+  COMMAND ${CMAKE_COMMAND} -E env VKC_EVERY_ALLOCATION=1 $<TARGET_FILE:vkc_faults_tests> -tc=faults*)
+add_test(NAME long_soak CONFIGURATIONS long
+  COMMAND ${CMAKE_COMMAND} -E env VKC_LONG_SOAK=1 $<TARGET_FILE:vkc_faults_tests> -tc=soak*)
 # The longest, so it starts first.
 set_tests_properties(ops PROPERTIES COST 1000)
 

@@ -250,7 +250,7 @@ TEST_CASE("a lost device gives an error, and no result") {
   Watch watch;
   watch.device_is_lost = true;
   CHECK_FALSE(stream.latest());
-  CHECK(stream.advance(at_once).code() == StatusCode::device_error);
+  CHECK(stream.advance(at_once).code() == StatusCode::device_lost);
 }
 
 TEST_CASE("each frame draws the result that it leased, before the host knows it to be finished") {

@@ -1,7 +1,5 @@
 #include <doctest/doctest.h>
 
-#include <thread>
-
 #include "builder/control_flow.h"
 #include "frames/streams.h"
 #include "support/vulkan_check.h"
@@ -278,36 +276,6 @@ TEST_CASE("a loop takes a frame for each turn, and a branch follows its conditio
   for (const Pace pace : {Pace(1h), Pace::frames_per_result(8), Pace::layers_per_frame(1)}) {
     CHECK(same_bits(must(run_frame(branch, filled(3), pace).result.read("y")), filled(6)));
     CHECK(same_bits(must(run_frame(branch, filled(-3), pace).result.read("y")), filled(-4)));
-  }
-}
-
-TEST_CASE("another size needs prepare(), which may run beside the frames") {
-  Stream stream = open(scaler(Dim::symbol("n")));
-  const StreamResult first = run_frame(stream, filled(1, {8})).result;
-  check_refusal(stream.submit(filled(1, {9})), "call prepare()");
-  std::atomic<bool> prepared = false;
-  std::jthread preparing([&] {
-    for (int64_t size = 9; size < 16; ++size) CHECK(stream.prepare({{"x", {size}}}).ok());
-    prepared = true;
-  });
-  while (!prepared)
-    CHECK(same_bits(must(run_frame(stream, filled(2, {8})).result.read("y")), filled(4, {8})));
-  CHECK(same_bits(must(run_frame(stream, filled(3, {15})).result.read("y")), filled(6, {15})));
-  CHECK(same_bits(must(first.read("y")), filled(2, {8})));
-}
-
-TEST_CASE("a camera may submit from a thread of its own") {
-  Stream stream = open(scaler());
-  std::jthread camera([&](const std::stop_token& stop) {
-    for (int tag = 1; !stop.stop_requested(); ++tag) {
-      CHECK(stream.submit(filled(tag), tag).ok());
-      std::this_thread::sleep_for(200us);
-    }
-  });
-  while (stream.stats().results < 20) {
-    must(stream.advance(in_halves));
-    if (const std::optional<StreamResult> result = stream.latest())
-      CHECK(same_bits(must(result->read("y")), filled(2 * result->tag())));
   }
 }
 

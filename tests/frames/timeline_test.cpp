@@ -1,6 +1,8 @@
 // Timeline semaphores, which also let a test hold back a real queue.
 #include <doctest/doctest.h>
 
+#include <thread>
+
 #include "frames/streams.h"
 #include "support/callers_vulkan.h"
 #include "vkc/stream_vulkan.h"
@@ -11,10 +13,11 @@ namespace {
 /// An app's device with timeline semaphores, and none of the features that vkc wishes for.
 class TimelineApp {
  public:
-  TimelineApp() {
+  explicit TimelineApp(std::optional<std::chrono::milliseconds> timeout = {}) {
     const CallersVulkan& app = *CallersVulkan::integrated_and_discrete()[1];
     VulkanDevice handles = app.handles();
     handles.enabled = {};
+    handles.timeout = timeout;
     handles.device = create_device(app);
     must(vulkan_.load(app.instance(), handles.device));
     vulkan_.vkGetDeviceQueue(handles.device, handles.queue_family, 0, &handles.queue);
@@ -54,6 +57,12 @@ class TimelineApp {
     std::uint64_t number = 0;
     must(check(get_value_(vulkan_.device, *done_, &number), "read a semaphore"));
     return number;
+  }
+  /// Lavapipe may show the value a moment after it has signalled the submission's fence.
+  bool reaches(std::uint64_t number) const {
+    for (int tries = 0; tries < 10000 && done() < number; ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return done() == number;
   }
 
  private:
@@ -96,7 +105,7 @@ TEST_CASE("chunks wait for a timeline value that comes later, and signal theirs 
   CHECK(app.done() == 0);
   app.start(6);
   must(app.device().wait());
-  CHECK(app.done() == 6);
+  CHECK(app.reaches(6));
   CHECK(same_bits(must(stream.latest()->read("y")), filled(6)));
   CHECK(step(stream) == 12);
 }
@@ -110,7 +119,41 @@ TEST_CASE("a session waits for a timeline value before its first segment, and si
   app.start(number);
   must(submit(session, app.sync(number)));
   CHECK(same_bits(must(y.read()), filled(32, {4})));
-  CHECK(app.done() == number);
+  CHECK(app.reaches(number));
+}
+
+TEST_CASE("a wait for a queue that is held up times out, and the work goes on once it is let go") {
+  const TimelineApp app(std::chrono::milliseconds(10));
+  const auto patiently = [](const auto& call) {
+    auto outcome = call();
+    while (status_of(outcome).code() == StatusCode::timed_out) outcome = call();
+    return must(std::move(outcome));
+  };
+  Session session = must(scaler().create_session(app.device()));
+  must(session.set_input("x", filled(4)));
+  const DeviceTensor y = patiently([&] { return session.create_output("y"); });
+  const std::uint64_t number = 1;
+  must(submit(session, app.sync(number)));
+  const Readback readback = must(y.read_later());
+  for (const Status& status : {session.wait(), readback.get().status(), app.device().wait(), session.run()})
+    CHECK(status.code() == StatusCode::timed_out);
+  app.start(number);
+  patiently([&] { return session.wait(); });
+  CHECK(same_bits(patiently([&] { return readback.get(); }), filled(8)));
+}
+
+TEST_CASE("advance() does not wait for a queue that is full") {
+  const TimelineApp app;
+  Stream stream = must(scaler().create_stream(app.device()));
+  constexpr std::uint64_t frames = Queue::most_in_flight + 20;
+  for (std::uint64_t frame = 1; frame <= frames; ++frame) {
+    if (frame == frames) must(stream.submit(filled(1)));
+    must(advance(stream.scheduler(), at_once, app.sync(frame)));
+  }
+  app.start(frames);
+  must(app.device().wait());
+  CHECK(app.reaches(frames));
+  CHECK(step(stream) == 2);
 }
 
 TEST_CASE("values that do not match their semaphores are refused, and the frame goes on afterwards") {

@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <numeric>
-#include <thread>
 
 #include "builder/control_flow.h"
 #include "core/elements.h"
@@ -312,27 +311,6 @@ TEST_CASE("any cut of a dispatch's workgroups gives the whole, though they are f
   run_groups(0, 5);
   run_groups(3 * 4096 + 7, group_count(dispatch));
   CHECK(mismatch(must(output.read()), run_on_cpu(e.graph(), e.inputs())[0]) == "");
-}
-
-TEST_CASE("threads share a device's queue and its tensors") {
-  const Device& device = validated_device();
-  const Model model = affine();
-  const DeviceTensor shared = must(DeviceTensor::upload(device, floats({1})));
-  std::array<Floats, 3> results;
-  const auto work = [&](size_t index) {
-    Session session = must(model.create_session(device));
-    must(session.set_input("x", shared));
-    for (int round = 0; round < 20; ++round) {
-      must(session.set_input("gain", tensor_of(f32, {}, {static_cast<double>(index * round)})));
-      const DeviceTensor output = must(session.create_output("y"));
-      must(session.submit());
-      results[index].push_back(values_of(output.read())[0] - static_cast<double>(index * round));
-    }
-  };
-  std::array others = {std::thread(work, 1), std::thread(work, 2)};
-  work(0);
-  for (std::thread& other : others) other.join();
-  for (const Floats& result : results) CHECK(result == Floats(20, 1));
 }
 
 TEST_CASE("mistakes with device tensors name the way out") {

@@ -383,25 +383,6 @@ TEST_CASE("an image output reaches the caller's image or buffer in each format")
   }
 }
 
-TEST_CASE("each Vulkan allocation that fails is reported, and the session then goes on") {
-  const Device& device = the_app().device();
-  const Tensor input = tensor_of(f32, {3}, {1, 2, 3});
-  int failures = 0;
-  for (bool has_failed = true; has_failed; ++failures) {
-    Session session = scaling(device);
-    must(session.set_input("x", must(DeviceTensor::upload(device, input))));
-    Watch watch;
-    watch.failing_allocation = failures + 1;
-    const Status status = session.run();
-    has_failed = watch.vulkan_allocations >= watch.failing_allocation;
-    watch.failing_allocation = 0;
-    CHECK(status.code() == (has_failed ? StatusCode::out_of_memory : StatusCode::ok));
-    must(session.run());
-    CHECK(to_doubles(must(session.output("y"))) == Floats{2, 4, 6});
-  }
-  CHECK(failures > 10);
-}
-
 TEST_CASE("a lost device is reported by whatever waits or polls") {
   const Device device = must(adopt_device(the_app().handles()));
   const DeviceTensor tensor = must(DeviceTensor::zeros(device, f32, {3}));

@@ -1,7 +1,5 @@
 #include <doctest/doctest.h>
 
-#include <thread>
-
 #include "core/elements.h"
 #include "gpu/executable.h"
 #include "lower/lower.h"
@@ -45,22 +43,6 @@ TEST_CASE("an int64 input that does not fit 32 bits is refused, and the session 
   must(session.set_input("x", tensor_of(i64, {1}, {0x1p40})));
   CHECK(session.run().message().starts_with("input \"x\": the int64 value 1099511627776 does not fit"));
   CHECK(mismatch(run_on(session, tensor_of(i64, {1}, {-4})), tensor_of(i64, {1}, {-7})) == "");
-}
-
-TEST_CASE("sessions on two threads share one device") {
-  const Model model = affine(f32);
-  const Device& device = validated_device();
-  std::array<Tensor, 2> results;
-  const auto work = [&](int index) {
-    Session session = must(model.create_session(device));
-    for (int64_t size = 8; size > 0; --size)
-      results[index] = run_on(session, tensor_of(f32, {size}, Floats(size, index)));
-  };
-  std::thread other(work, 1);
-  work(0);
-  other.join();
-  CHECK(mismatch(results[0], tensor_of(f32, {1}, {1})) == "");
-  CHECK(mismatch(results[1], tensor_of(f32, {1}, {3})) == "");
 }
 
 TEST_CASE("synchronisation validation is on: it reports a plan without its barriers") {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "support/example.h"
+#include "support/heap.h"
 
 namespace vkc {
 namespace {
@@ -13,9 +14,7 @@ thread_local Watch* watch = nullptr;
 
 /// Counts the call, and gives the result that it is to have in place of the real one.
 std::optional<VkResult> note_call(Watch& seen, std::string_view name) {
-  if (name.starts_with("vkCreate") || name.starts_with("vkAllocate")) {
-    if (++seen.vulkan_allocations == seen.failing_allocation) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  }
+  if (name.starts_with("vkCreate") || name.starts_with("vkAllocate")) ++seen.vulkan_allocations;
   // Some drivers wait for an idle device before they give the result of a query.
   if (name == "vkWaitForFences" || name == "vkGetQueryPoolResults") ++seen.waits;
   if (name == "vkCmdCopyBuffer") ++seen.copies;
@@ -202,10 +201,22 @@ void CallersVulkan::run(Recorder record, std::span<const VkSemaphore> wait,
 }  // namespace vkc
 
 // Out of line, or GCC takes malloc and free for a mismatch with new and delete.
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
+[[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   if (vkc::watch != nullptr) ++vkc::watch->heap_allocations;
-  if (void* memory = std::malloc(bytes + (bytes == 0 ? 1 : 0))) return memory;
+  vkc::HeapListener* const listener = vkc::heap_listener;
+  if (listener != nullptr && !listener->allows()) return nullptr;
+  void* const memory = std::malloc(bytes + (bytes == 0 ? 1 : 0));
+  if (listener != nullptr && memory != nullptr) listener->note_allocated(memory);
+  return memory;
+}
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  if (void* memory = operator new(bytes, std::nothrow)) return memory;
   throw std::bad_alloc();
 }
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  if (vkc::HeapListener* const listener = vkc::heap_listener) listener->note_freed(memory);
+  std::free(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+  operator delete(memory);
+}

@@ -72,7 +72,6 @@ struct Watch {
 
   bool gpu_is_stalled = false;  ///< No fence is seen to be signalled unless it is waited for.
   bool device_is_lost = false;
-  int failing_allocation = 0;  ///< The Vulkan allocation of this number, from 1, runs out of memory.
 };
 
 }  // namespace vkc
