@@ -11,7 +11,7 @@ if(NOT nanobind_FOUND)
 endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/vkc)
-nanobind_add_module(vkc_python NB_SUPPRESS_WARNINGS NOMINSIZE
+nanobind_add_module(vkc_python NB_SUPPRESS_WARNINGS
   native/argument.cpp native/functions.cpp native/module.cpp)
 set_target_properties(vkc_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(vkc_python PRIVATE vkc_onnx vkc_onnx_private)
