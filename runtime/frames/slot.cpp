@@ -72,6 +72,13 @@ Result<std::shared_ptr<Slot>> create_slot(const std::shared_ptr<StreamPlan>& sha
   }
   for (const StreamSpec::Draw& draw : spec.draws) {
     VKC_ASSIGN(slot->draws.emplace_back(), create_draw(spec.device, plan, draw));
+    if (draw.axis && !plan.ledger) continue;
+    const auto most =
+        static_cast<int32_t>(draw.axis ? plan.outputs[draw.output].shape[*draw.axis] : INT32_MAX);
+    VKC_ASSIGN(DrawLimit limit,
+               DrawLimit::create(context_of(*slot), storage_of(slot->draws.back()).range(), most));
+    slot->draw_limits.push_back(
+        context_of(*slot).queue().retiring(std::make_shared<DrawLimit>(std::move(limit))));
   }
   VKC_ASSIGN(Wiring wiring, Wiring::create(*shared->executable, ports));
   slot->wiring = context_of(*slot).queue().retiring(std::make_shared<Wiring>(std::move(wiring)));
@@ -134,6 +141,8 @@ void record_end(const Slot& slot, VkCommandBuffer commands) {
       record_copy(vulkan, commands, slot.ledger->range().part(word * word_bytes, word_bytes), instances);
     }
   }
+  if (!slot.draw_limits.empty()) record_barrier(vulkan, commands, by_copies, by_kernels);
+  for (const auto& limit : slot.draw_limits) limit->record(vulkan, commands);
   record_barrier(vulkan, commands, by_vkc, by_anything | by_host);
 }
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "frames/draw_limit.h"
 #include "frames/pacer.h"
 #include "frames/stream_spec.h"
 #include "gpu/executable.h"
@@ -50,6 +51,7 @@ struct Slot {
   std::shared_ptr<StreamPlan> shared;
   std::vector<Input> inputs;
   std::vector<DeviceTensor> outputs, draws;
+  std::vector<std::shared_ptr<const DrawLimit>> draw_limits;  ///< For the draws whose count is data.
   std::shared_ptr<const Buffer> ledger;
   std::shared_ptr<const Wiring> wiring;
 

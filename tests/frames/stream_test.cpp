@@ -261,6 +261,20 @@ TEST_CASE("a fault in the data reaches its result, and no other") {
   CHECK(must(sound.read("y")).shape() == Shape{2});
 }
 
+TEST_CASE("a count below zero draws nothing") {
+  Builder builder;
+  const Value x = builder.input("x", f32, {4});
+  const Value count = cast(sum(x, {0}), i32);
+  builder.output("count", count - 2);
+  builder.output("y", arange(builder, counted_size(count, 4) - 2));
+  Stream stream = open(must(compile(builder)), {.draws = {{"count"}, {"y"}}});
+  for (const auto& [total, instances] : {std::pair(1.0F, 0U), std::pair(3.0F, 1U)}) {
+    const StreamResult result = run_frame(stream, four(total, 0, 0, 0)).result;
+    for (const char* name : {"count", "y"})
+      CHECK(must(must(result.draw_arguments(name)).read()).values<uint32_t>()[1] == instances);
+  }
+}
+
 TEST_CASE("a loop takes a frame for each turn, and a branch follows its condition") {
   Stream loop = open(doubler());
   const auto [result, frames] = run_frame(loop, filled(4, {4}), 1h);
