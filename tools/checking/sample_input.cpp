@@ -31,7 +31,7 @@ Shape shrunk_to_fit(const Shape& shape, int64_t most_elements) {
 Shape shape_to_run(const TensorInfo& input, const Shape& given) {
   const Dims& dims = input.type.dims;
   if (!input.is_image || dims[0].is_static() || dims[1].is_static()) return given;
-  return shrunk_to_fit(given, int64_t{1280} * 720 * 4);
+  return shrunk_to_fit(given, int64_t{640} * 480 * 4);
 }
 
 }  // namespace

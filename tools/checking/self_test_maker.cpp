@@ -60,10 +60,14 @@ bool computes_in_halves(const Graph& graph) {
   });
 }
 
+/// A scalar that follows from a list, which may be off as far as the list's length is.
+bool is_count(size_t rank, Response response) { return rank == 0 && response == Response::reorders; }
+
 OutputReading reading_of(const TensorInfo& output, Response response) {
   const auto& [dtype, dims] = output.type;
   // Bytes are pixels or quantised numbers, which may be off by one.
-  OutputReading reading = {.as_labels = !is_float(dtype) && dtype != u8 && dtype != i8};
+  OutputReading reading = {.as_labels = !is_float(dtype) && dtype != u8 && dtype != i8 &&
+                                        !is_count(dims.size(), response)};
   auto axis = std::ranges::find_if_not(dims, &Dim::is_static);
   if (axis == dims.end() && response == Response::reorders && !output.is_image) {
     axis = std::ranges::find_if(dims, [](const Dim& dim) { return dim.value() > 1; });
@@ -89,10 +93,12 @@ struct Calibration {
     while (result.reach < farthest && lost_rows(result) > lost)
       result.reach = std::max<int64_t>(2 * result.reach, 1);
     result.reach = 2 * result.reach + (in_halves ? 1 : 0);
-    result.lost_rows = 2 * lost + rows() / (in_halves ? 10 : 100);
+    result.lost_rows = 2 * lost + rows() / rows_per_loss();
     return result;
   }
 
+  /// Of so many rows, one may be lost even if the noise took none.
+  int rows_per_loss() const { return in_halves ? 10 : 100; }
   int64_t rows() const { return row_count(expected.reading, exact.shape()); }
 
   /// What is allowed even if the noise changed nothing.
@@ -101,6 +107,8 @@ struct Calibration {
         static_cast<double>(exact.size()) / static_cast<double>(std::max<int64_t>(rows(), 1));
     if (expected.reading.as_labels) return std::floor(width / (in_halves ? 500 : 2000));
     const double largest = largest_magnitude(exact);
+    if (!is_float(exact.dtype()) && is_count(exact.shape().size(), response))
+      return std::floor(largest / rows_per_loss());
     const double each = is_float(exact.dtype()) ? 1e-7 : 0.75 * std::min(largest / 255, 1.0);
     const double jumping = response == Response::smooth ? 0 : std::min(std::floor(width / 1000), 3.0);
     return (in_halves ? 5e-3 : 1e-3) * typical_norm(expected.reading, expected.summary) +
@@ -177,7 +185,10 @@ Result<std::vector<std::string>> weaknesses(const Model& model, const SelfTest& 
   for (size_t i = 0; i < test.outputs.size(); ++i) {
     const ExpectedOutput& expected = test.outputs[i];
     VKC_ASSIGN(const Tensor zeros, Tensor::zeros(model.outputs()[i].type.dtype, expected.summary.shape));
-    if (!judge(expected, zeros, expected.fp16).is_right) continue;
+    // Such as the labels of a detector with one class, whose number still counts.
+    const bool is_list_of_zeros = expected.reading.list_axis && zeros.size() > 0 &&
+                                  typical_norm(expected.reading, expected.summary) == 0;
+    if (is_list_of_zeros || !judge(expected, zeros, expected.fp16).is_right) continue;
     warnings.push_back(fmt::format(
         "{}output {} would pass the self-test if it were all zeros; choose an input in which the model "
         "plainly finds something",
