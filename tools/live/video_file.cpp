@@ -9,6 +9,7 @@
 
 extern "C" {
 #include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
 }
 
 namespace vkc::cli {
@@ -25,6 +26,13 @@ AVPixelFormat pixel_format_for(const AVCodec& codec) {
     if (*format == AV_PIX_FMT_YUV420P || *format == AV_PIX_FMT_YUVJ420P) return *format;
   }
   return codec.pix_fmts[0];
+}
+
+/// As FFmpeg's scaler fills them.
+bool has_full_range(AVPixelFormat format) {
+  const AVPixFmtDescriptor& traits = *av_pix_fmt_desc_get(format);
+  return (traits.flags & AV_PIX_FMT_FLAG_RGB) != 0 || traits.nb_components < 3 ||
+         std::string_view(traits.name).starts_with("yuvj");
 }
 
 class VideoFile final : public Screen {
@@ -86,7 +94,7 @@ class VideoFile final : public Screen {
     encoder_->width = static_cast<int>(size.width);
     encoder_->height = static_cast<int>(size.height);
     encoder_->colorspace = AVCOL_SPC_SMPTE170M;
-    encoder_->color_range = encoder_->pix_fmt == AV_PIX_FMT_YUV420P ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
+    encoder_->color_range = has_full_range(encoder_->pix_fmt) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     encoder_->thread_count = 0;
     // An encoder that lacks these options keeps to a bit rate.
     av_opt_set(encoder_.get(), "preset", "veryfast", AV_OPT_SEARCH_CHILDREN);
