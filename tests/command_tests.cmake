@@ -37,6 +37,7 @@ if(EXISTS ${corpus}/onnx-scope.txt)
 endif()
 
 vkc_add_command_test(command_line python ${python} -m pytest -q tests/tools --ignore-glob "*/test_corpus*.py")
+vkc_add_command_test(public_api python ${python} -m pytest -q tests/api)
 if(TARGET vkc-live)
   vkc_add_command_test(live python ${python} -m pytest -q tests/live --ignore-glob "*/test_corpus*.py")
 endif()
