@@ -62,26 +62,11 @@ std::vector<Variant> variants(const DeviceTraits& device) {
           {"images and odd tiles within the floor's limits", {floor, odd_tiles, false}, true}};
 }
 
-void check_guards(const Executable& executable) {
-  for (const Resource& resource : executable.plan().resources) {
-    if (resource.guard_bytes == 0) continue;
-    const std::span<const uint32_t> words = executable.words(resource);
-    const size_t count = resource.guard_bytes / sizeof(uint32_t);
-    for (const std::span<const uint32_t> guard : {words.first(count), words.last(count)}) {
-      CHECK_MESSAGE(std::count(guard.begin(), guard.end(), poison) == count,
-                    "a kernel wrote outside its result");
-    }
-  }
-}
-
 Result<Tensors> run(const Graph& graph, TensorSpan inputs, const Variant& variant) {
   VKC_ASSIGN(Plan plan, lower(graph, variant.options));
   VKC_ASSIGN(const auto executable,
              Executable::create(GpuContext::of(validated_device()), std::move(plan), variant.staged));
-  for (const Resource& resource : executable->plan().resources) {
-    if (resource.role == Resource::Role::host)
-      std::fill_n(executable->words(resource).data(), resource.bytes / sizeof(poison), poison);
-  }
+  poison_host_memory(*executable);
   for (size_t i = 0; i < inputs.size(); ++i) {
     VKC_TRY(to_gpu_words(inputs[i], executable->words(executable->plan().inputs[i])));
   }
@@ -111,6 +96,25 @@ const Device& validated_device() {
   static const Result<Device> device = Device::create({.on_validation_message = fail_test});
   REQUIRE_MESSAGE(device.ok(), device.status().message());
   return *device;
+}
+
+void poison_host_memory(const Executable& executable) {
+  for (const Resource& resource : executable.plan().resources) {
+    if (resource.role == Resource::Role::host)
+      std::fill_n(executable.words(resource).data(), resource.bytes / sizeof(poison), poison);
+  }
+}
+
+void check_guards(const Executable& executable) {
+  for (const Resource& resource : executable.plan().resources) {
+    if (resource.guard_bytes == 0) continue;
+    const std::span<const uint32_t> words = executable.words(resource);
+    const size_t count = resource.guard_bytes / sizeof(uint32_t);
+    for (const std::span<const uint32_t> guard : {words.first(count), words.last(count)}) {
+      CHECK_MESSAGE(std::count(guard.begin(), guard.end(), poison) == count,
+                    "a kernel wrote outside its result");
+    }
+  }
 }
 
 void check_on_vulkan(const Graph& graph, TensorSpan inputs, const Tensors& expected) {

@@ -5,8 +5,14 @@
 
 namespace vkc {
 
+class Executable;
+
 /// The device of this test program, with validation on. Any message of the layer fails the running test.
 const Device& validated_device();
+
+/// Before and after the runs of a plan that has guards.
+void poison_host_memory(const Executable& executable);
+void check_guards(const Executable& executable);
 
 /// Runs a static graph with the device's own tuning and then with others that between them force every
 /// storage and kind of tile. Each run must give `expected` and leave its guard bytes alone.
