@@ -9,6 +9,7 @@
 #ifdef _WIN32
 #include <io.h>
 #else
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -36,6 +37,16 @@ std::unique_ptr<std::FILE, CloseFile> open_file(const fs::path& path, std::strin
   return std::unique_ptr<std::FILE, CloseFile>(_wfopen(path.c_str(), known_mode.c_str()));
 #else
   return std::unique_ptr<std::FILE, CloseFile>(std::fopen(path.c_str(), native_mode.c_str()));
+#endif
+}
+
+/// Negative on failure. By its path, the size could be that of a file that has since replaced it.
+std::int64_t size_of_open(std::FILE* file) {
+#ifdef _WIN32
+  return _filelengthi64(_fileno(file));
+#else
+  struct stat facts = {};
+  return fstat(fileno(file), &facts) == 0 ? facts.st_size : -1;
 #endif
 }
 
@@ -113,10 +124,9 @@ Result<FileBytes> read_file(const fs::path& path) {
     if (error) return unreadable(error.message());
     if (fs::is_directory(status)) return unreadable("expected a file, found a folder");
     if (!fs::is_regular_file(status)) return unreadable("expected a regular file, found a pipe or device");
-    const std::uintmax_t size = fs::file_size(path, error);
-    if (error) return unreadable(error.message());
     const auto file = open_file(path, "rb");
-    if (!file) return unreadable(last_error().message());
+    const std::int64_t size = file ? size_of_open(file.get()) : -1;
+    if (size < 0) return unreadable(last_error().message());
     auto bytes = std::make_shared<std::vector<std::byte>>(size);
     if (size > 0 && std::fread(bytes->data(), size, 1, file.get()) != 1) return unreadable("it ended early");
     return FileBytes{*bytes, bytes};
