@@ -79,6 +79,8 @@ TEST_CASE("labels read alike however they were saved") {
            "0 sky\n1 café, bar\n"sv,
            "1: café, bar\n\n0: sky\n"sv,
            "index,name\n0,sky\n,\n1,\"café, bar\"\n"sv,
+           "Name,Class_ID\nsky,0\n\"café, bar\",1\n"sv,
+           "id;label;colour\n1;café, bar;red\n0;sky;blue\n"sv,
            "0.0;sky;\n1\tcafé, bar\n"sv,
        }) {
     CAPTURE(std::string(bytes));

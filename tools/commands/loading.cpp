@@ -47,11 +47,11 @@ Assignment split_assignment(const std::string& argument, std::span<const TensorI
 }
 
 Result<Tensor> decode_tensor(const std::string& path, std::string_view bytes) {
-  if (is_npy(bytes) || has_extension(path, ".npy")) return decode_npy(bytes).with_context(display(path));
+  if (is_npy(bytes) || ends_in_any_case(path, ".npy")) return decode_npy(bytes).with_context(display(path));
   const std::optional<FileKind> kind = recognise_file(std::as_bytes(std::span(bytes)));
   // An ONNX tensor has no magic number, so only its name says that a failure to read it as one matters.
   Result<Tensor> tensor = read_onnx_tensor(path);
-  if (tensor || (has_extension(path, ".pb") && !kind)) return tensor;
+  if (tensor || (ends_in_any_case(path, ".pb") && !kind)) return tensor;
   return invalid(
       "{}: expected a .npy array, an ONNX .pb tensor or, for an input, a PNG, JPEG, BMP or GIF image, "
       "found {}; {}",
@@ -97,7 +97,7 @@ Result<std::map<std::string, Tensor>> read_constants(const std::vector<std::stri
 
 /// A damaged blob is still known by its name, so that the error speaks of the right format.
 bool names_blob(const std::string& path) {
-  if (has_extension(path, ".vkc")) return true;
+  if (ends_in_any_case(path, ".vkc")) return true;
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
   alignas(16) std::array<char, 256> start = {};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());

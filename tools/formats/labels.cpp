@@ -29,15 +29,20 @@ bool is_empty_row(std::string_view text) {
   return text.find_first_not_of(separators) == std::string_view::npos;
 }
 
+/// -1 if it is none. Spreadsheets may write one as 3.0.
+std::int64_t parse_index(std::string_view text) {
+  const double index = parse_finite(unquoted(text)).value_or(-1);
+  return index >= 0 && index <= INT32_MAX && index == std::floor(index) ? static_cast<std::int64_t>(index)
+                                                                        : -1;
+}
+
 Line parse_line(size_t number, std::string_view text) {
   const size_t gap = text.find_first_of(separators);
   const size_t name = text.find_first_not_of(separators, gap);
   if (name == std::string_view::npos) return {number, text};
-  // Spreadsheets may write an index as 3.0, and end a row with a separator.
-  const double index = parse_finite(unquoted(text.substr(0, gap))).value_or(-1);
-  if (index < 0 || index > INT32_MAX || index != std::floor(index)) return {number, text};
+  // Spreadsheets may end a row with a separator.
   const size_t end = text.find_last_not_of(separators) + 1;
-  return {number, text, static_cast<std::int64_t>(index), text.substr(name, end - name)};
+  return {number, text, parse_index(text.substr(0, gap)), text.substr(name, end - name)};
 }
 
 std::vector<Line> filled_lines(std::string_view text) {
@@ -76,6 +81,50 @@ Result<Labels> by_index(std::span<const Line> lines) {
   return labels;
 }
 
+/// A separator between quotes is text.
+std::vector<std::string_view> cells_of(std::string_view row, char separator) {
+  std::vector<std::string_view> cells;
+  bool is_quoted = false;
+  for (size_t start = 0, at = 0; at <= row.size(); ++at) {
+    if (at < row.size() && row[at] == '"') is_quoted = !is_quoted;
+    if (at < row.size() && (is_quoted || row[at] != separator)) continue;
+    cells.push_back(trimmed(row.substr(start, at - start)));
+    start = at + 1;
+  }
+  return cells;
+}
+
+/// The first column whose heading ends in one of `endings`, as "Class_ID" does in "id".
+size_t column_named(const std::vector<std::string_view>& headings,
+                    std::initializer_list<std::string_view> endings) {
+  const auto fits = [&](std::string_view heading) {
+    return std::ranges::any_of(
+        endings, [&](std::string_view end) { return ends_in_any_case(unquoted(heading), end); });
+  };
+  return std::ranges::find_if(headings, fits) - headings.begin();
+}
+
+/// The rows of a table whose first line names its columns, if they are other than an index and then a name.
+std::optional<std::vector<Line>> as_table(std::span<const Line> lines) {
+  for (const char separator : {',', ';', '\t'}) {
+    const std::vector<std::string_view> headings = cells_of(lines[0].text, separator);
+    const size_t index = column_named(headings, {"id", "idx", "index"});
+    const size_t name = column_named(headings, {"name", "label", "class"});
+    if (lines[0].index >= 0 || std::max(index, name) >= headings.size() ||
+        (headings.size() == 2 && index == 0))
+      continue;
+    std::vector<Line> rows;
+    for (const Line& line : lines.subspan(1)) {
+      std::vector<std::string_view> cells = cells_of(line.text, separator);
+      cells.resize(headings.size());
+      rows.push_back(
+          {line.number, line.text, cells[name].empty() ? -1 : parse_index(cells[index]), cells[name]});
+    }
+    if (!rows.empty() && rows[0].index >= 0) return rows;
+  }
+  return std::nullopt;
+}
+
 Result<Labels> by_position(std::span<const Line> lines) {
   Labels labels;
   for (const Line& line : lines) {
@@ -93,6 +142,7 @@ Result<Labels> by_position(std::span<const Line> lines) {
 Result<Labels> parse_labels(std::string_view text) {
   const std::vector<Line> lines = filled_lines(text);
   if (lines.empty()) return invalid("expected one class name a line, found none");
+  if (const std::optional<std::vector<Line>> rows = as_table(lines)) return by_index(*rows);
   const auto is_numbered = [](const Line& line) { return line.index >= 0; };
   const auto is_plain = [](const Line& line) { return line.index < 0 && !is_empty_row(line.text); };
   // A few names that start with a number, such as "20 km/h", do not make a numbered list.

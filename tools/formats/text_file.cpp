@@ -78,10 +78,10 @@ Result<std::string> read_text_file(const std::filesystem::path& path) {
   return decode_text(as_text(file.bytes)).with_context(display(path));
 }
 
-bool has_extension(std::string_view path, std::string_view extension) {
+bool ends_in_any_case(std::string_view text, std::string_view ending) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return path.size() >= extension.size() &&
-         std::ranges::equal(path.substr(path.size() - extension.size()), extension, {}, lower);
+  return text.size() >= ending.size() &&
+         std::ranges::equal(text.substr(text.size() - ending.size()), ending, {}, lower);
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -20,8 +20,8 @@ inline std::string_view as_text(std::span<const std::byte> bytes) {
 Result<std::string> decode_text(std::string_view bytes);
 Result<std::string> read_text_file(const std::filesystem::path& path);
 
-/// Whatever the case of its letters. `extension` is in lower case, with its dot.
-bool has_extension(std::string_view path, std::string_view extension);
+/// `ending`, such as a file's extension, is in lower case.
+bool ends_in_any_case(std::string_view text, std::string_view ending);
 
 std::string_view trimmed(std::string_view text);
 /// The trimmed parts between any of `separators`.
