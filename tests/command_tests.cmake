@@ -68,7 +68,9 @@ foreach(check IN LISTS example_checks)
   endif()
 endforeach()
 
+include(bounds/tests.cmake)
 include(c_api/tests.cmake)
+include(platforms/tests.cmake)
 
 if(NOT EXISTS ${corpus}/models/manifest.json)
   message(STATUS "No test corpus in ${corpus}, so the tests on real models are left out")

@@ -16,6 +16,7 @@ TYPE_HEAD = re.compile(
     r"(?:^|\s|>)(enum class|enum|class|struct|union)\b ?(?:\[\[\w+\]\] ?)?(\w*)"
     r"(?:<\w+>)?(?: final)?(?::[^(=]*)?$"
 )
+C_LINKAGE = ("VKC_C_BEGIN", "VKC_C_END")
 Tokens = deque[str]
 
 
@@ -101,7 +102,7 @@ def nested_lines(head: list[str], tokens: Tokens, scope: str) -> Iterator[str]:
     yield f"{scope}: {text_of(head)}"
     # An unnamed type is known by the name of its typedef.
     body = bracketed("{", tokens)[1:-1]
-    inner = f"{scope}::{found[2] or tokens[0]}".strip(":")
+    inner = f"{scope}::{found[2] or tokens[0]}".strip(":;")
     if found[1].startswith("enum"):
         yield from (f"{inner}: value {i}: {text_of(part)}" for i, part in enumerate(split_at_commas(body)))
     else:
@@ -111,5 +112,5 @@ def nested_lines(head: list[str], tokens: Tokens, scope: str) -> Iterator[str]:
 def declarations(header: str) -> list[str]:
     words = [word.strip() for word in TOKEN.findall(header)]
     macros = [f"macro {found[1]}" for word in words if (found := re.match(r"#\s*define (\w+)", word))]
-    code = deque(word for word in words if not word.startswith(("//", "/*", "#")))
+    code = deque(word for word in words if not word.startswith(("//", "/*", "#", *C_LINKAGE)))
     return macros + [line.removeprefix(": ") for line in scope_lines(code, "")]
