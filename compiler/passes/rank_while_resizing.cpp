@@ -90,19 +90,32 @@ bool paints_in_place(const PaintImage& op, const Values& inputs) {
              Dims{dims[2], dims[3], dims[2], dims[3]};
 }
 
-/// Lowering lets a painting do the Resize that it reads, so a Transpose between them goes first.
-Value resize_after_transpose(const Value& scores) {
-  const auto transpose = producer<op::Transpose>(scores);
-  const auto resize = transpose ? producer<op::Resize>(transpose->inputs[0]) : std::nullopt;
-  if (!transpose || !resize) return {};
-  return apply_as(resize->origins, with_axes_permuted(resize->op, transpose->op.order),
-                  {apply_as(transpose->origins, transpose->op, resize->inputs)});
+/// The same scores with their Resize last, where lowering lets a painting do it: a transpose or a new batch
+/// axis goes first. Empty if they come from no Resize.
+Value with_resize_last(const Value& scores, int depth = 0) {
+  if (producer<op::Resize>(scores)) return scores;
+  const Node* found = producer_node(scores);
+  if (found == nullptr || found->inputs.empty() || depth > most_nodes_between) return {};
+  const Node node = *found;
+  const Value input = inputs_of_producer(scores)[0];
+  const Dims dims = scores.dims();
+  const auto* transpose = node.op.as<op::Transpose>();
+  const bool adds_batch = node.op.as<op::Reshape>() != nullptr && !dims.empty() && dims[0] == Dim(1) &&
+                          std::ranges::equal(input.dims(), std::span(dims).subspan(1));
+  const Value resized = transpose != nullptr || adds_batch ? with_resize_last(input, depth + 1) : Value();
+  const auto resize = resized.valid() ? producer<op::Resize>(resized) : std::nullopt;
+  if (!resize) return {};
+  if (transpose == nullptr)
+    return apply_as(resize->origins, with_batch_axis(resize->op), {unsqueeze(resize->inputs[0], {0})});
+  return apply_as(resize->origins, with_axes_permuted(resize->op, transpose->order),
+                  {apply_as(node.origins, node.op, resize->inputs)});
 }
 
 Value paint_resized_scores(PaintImage painting, Values inputs) {
   Value& data = inputs[PaintImage::data];
   const bool in_place = paints_in_place(painting, inputs);
-  data = in_place ? rank_at_resize({.axis = 1}, data) : resize_after_transpose(data);
+  if (!in_place && producer<op::Resize>(data)) return {};
+  data = in_place ? rank_at_resize({.axis = 1}, data) : with_resize_last(data);
   if (in_place) painting.reading = PaintImage::Reading::nearest;
   return data.valid() ? vkc::apply(painting, inputs) : Value();
 }

@@ -85,6 +85,16 @@ Resize with_axes_permuted(Resize resize, const Ints& order) {
   return resize;
 }
 
+Resize with_batch_axis(Resize resize) {
+  if (resize.coordinates == Resize::Coordinates::tf_crop_and_resize) {
+    resize.roi.insert(resize.roi.begin() + std::ssize(resize.sizes), 1);
+    resize.roi.insert(resize.roi.begin(), 0);
+  }
+  resize.sizes.insert(resize.sizes.begin(), Dim(1));
+  if (!resize.scales.empty()) resize.scales.insert(resize.scales.begin(), 1);
+  return resize;
+}
+
 Result<Types> Resize::infer(TypeSpan inputs) const {
   VKC_TRY(check_input_count(inputs, 1));
   const TensorType& data = inputs[0];

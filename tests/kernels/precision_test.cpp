@@ -8,6 +8,8 @@
 #include "session/engine.h"
 #include "support/compare.h"
 #include "support/vulkan_check.h"
+#include "tuning/variants.h"
+#include "vkc/functions.h"
 
 namespace vkc {
 namespace {
@@ -43,6 +45,36 @@ TEST_CASE("fp16 rounds a network by about a thousandth, in every storage and kin
       Tuning{.planes = Storage::texel_buffer, .weights = Storage::texel_buffer, .separable_slices = 8},
       default_tuning(GpuFamily::adreno), default_tuning(GpuFamily::mali)};
   for (const Tuning& tuning : tunings) check_rounded(e, run_in_fp16(e, tuning));
+}
+
+TEST_CASE("the phones' largest tiles are right in fp16, with its arithmetic and without") {
+  Example e;
+  const Value features = e.relu(e.conv(e.input({1, 3, 21, 19}), 10, 3));
+  const Value pooled = max_pool(e.conv(features, 12), {2, 2});
+  const Value doubled = conv_transpose(e.conv(pooled, 8), e.constant({8, 6, 2, 2}));
+  e.output(e.conv(resize(doubled, {2, 3}, {23, 25}), 5));
+  for (const GpuFamily family : {GpuFamily::adreno, GpuFamily::mali}) {
+    for (const bool half_arithmetic : {true, false}) {
+      Tuning tuning = default_tuning(family);
+      tuning.busy_invocations = 1;
+      tuning.half_arithmetic = half_arithmetic;
+      check_rounded(e, run_in_fp16(e, tuning));
+    }
+  }
+}
+
+TEST_CASE("a feature map is rounded to the nearest half, though the driver may truncate") {
+  Example e;
+  e.output(e.node(op::Conv{}, {e.input({1, 4, 3, 3}, {f32, 1.0007, 1.0008}),
+                               e.constant({4, 4, 1, 1}, {f32, 0.25, 0.25}), e.constant({4}, {f32, 0, 0})}));
+  for (const Storage planes : {Storage::buffer, Storage::image})
+    CHECK(to_doubles(run_in_fp16(e, {.planes = planes}).output) == Floats(36, 1 + 1.0 / 1024));
+}
+
+TEST_CASE("every variant that the tuner tries on a GPU is right") {
+  Example e;
+  e.output(e.conv(e.conv(e.input({1, 36, 9, 11}), 36, 3, 36), 18, 3));
+  for (const Tuning& tuning : tuning_variants({})) check_rounded(e, run_in_fp16(e, tuning));
 }
 
 TEST_CASE("fp16 arithmetic is used between halves, where the device has it") {

@@ -126,6 +126,15 @@ TEST_CASE("what lies between a resize and a ranking is kept if it can change the
   check([](const Value& x) { return argmax(cast(x, boolean), 1); });
 }
 
+TEST_CASE("past a softmax, the highest score wins even where the probabilities would round to a tie") {
+  Example e;
+  const Value scores = e.input({1, 3, 2, 2}, {f32, -1e-9, 1e-9});
+  e.output(argmax(softmax(enlarged(scores, 5), 1), 1));
+  e.output(argmax(enlarged(scores, 5), 1));
+  const Tensors classes = run_on_cpu(must(optimize(e.graph())), e.inputs());
+  CHECK(mismatch(classes[0], classes[1]) == "");
+}
+
 TEST_CASE("resized scores that have another reader are ranked as they are stored") {
   Example e;
   const Value scores = enlarged(small_scores(e), 13);
@@ -145,6 +154,11 @@ TEST_CASE("heads at the source's size store no scores of that size") {
        [](const Value& scores, const ImageMapping& mapping) {
          const Value large = resize(transpose(scores, {0, 2, 3, 1}), {1, 2}, {48, 48});
          return mask_image({.values = large, .layout = TensorLayout::nhwc}, mapping);
+       }},
+      {"a mask of scores that were resized without a batch axis",
+       [](const Value& scores, const ImageMapping& mapping) {
+         const Value large = enlarged(squeeze(scores, {0}), 48, past_the_edges(Interpolation::linear));
+         return mask_image({unsqueeze(large, {0})}, mapping);
        }},
       {"the last of the lowest",
        [](const Value& scores, const ImageMapping& mapping) {
