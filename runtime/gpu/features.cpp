@@ -1,5 +1,7 @@
 #include "gpu/features.h"
 
+#include <vulkan/vulkan_android.h>
+
 #include <algorithm>
 #include <array>
 
@@ -80,6 +82,11 @@ Result<VulkanWishes> wishes_for(const InstanceFunctions& vulkan, VkPhysicalDevic
   // A device that has it must be created with it. vkc uses nothing that such a device may lack.
   constexpr const char* portability_subset = "VK_KHR_portability_subset";
   if (has_extension(offered, portability_subset)) wishes.extensions.push_back(portability_subset);
+  // For wrap_hardware_buffer. The first extension needs the second.
+  constexpr const char* hardware_buffers = VK_ANDROID_EXTERNAL_MEMORY_ANDROID_HARDWARE_BUFFER_EXTENSION_NAME;
+  constexpr const char* foreign_queues = VK_EXT_QUEUE_FAMILY_FOREIGN_EXTENSION_NAME;
+  if (has_extension(offered, hardware_buffers) && has_extension(offered, foreign_queues))
+    wishes.extensions.insert(wishes.extensions.end(), {hardware_buffers, foreign_queues});
   return wishes;
 }
 

@@ -106,7 +106,7 @@ VkResult bind_and_fill(VkDevice device, VkImage image, VkDeviceMemory memory, Vk
     constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
     record_transition(real, commands, image, {by_copies, by_copies, VK_IMAGE_LAYOUT_UNDEFINED, layout});
     const VkClearColorValue colour = {{0.2F, 0.4F, 0.8F, 1}};
-    real.vkCmdClearColorImage(commands, image, layout, &colour, 1, &whole_image);
+    VKC_FIND(app(), vkCmdClearColorImage)(commands, image, layout, &colour, 1, &whole_image);
   });
   return result;
 }
@@ -156,12 +156,22 @@ void get_features(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* out) {
   }
 }
 
+VkResult list_extensions(VkPhysicalDevice /*device*/, const char* /*layer*/, std::uint32_t* count,
+                         VkExtensionProperties* out) {
+  *count = 2;
+  if (out == nullptr) return VK_SUCCESS;
+  out[0] = {VK_ANDROID_EXTERNAL_MEMORY_ANDROID_HARDWARE_BUFFER_EXTENSION_NAME};
+  out[1] = {VK_EXT_QUEUE_FAMILY_FOREIGN_EXTENSION_NAME};
+  return VK_SUCCESS;
+}
+
 template <class Handle>
 PFN_vkVoidFunction look_up(Handle handle, const char* name) {
   const auto any = [](auto function) { return reinterpret_cast<PFN_vkVoidFunction>(function); };
   const std::map<std::string_view, PFN_vkVoidFunction> stand_ins = {
       {"vkGetDeviceProcAddr", any(&look_up<VkDevice>)},
       {"vkGetPhysicalDeviceFeatures2", any(get_features)},
+      {"vkEnumerateDeviceExtensionProperties", any(list_extensions)},
       {"vkGetAndroidHardwareBufferPropertiesANDROID", any(describe)},
       {"vkCreateImage", any(create_image)},
       {"vkAllocateMemory", any(allocate)},
@@ -208,6 +218,18 @@ TEST_CASE("a hardware buffer's pixels reach a model, and it is let go with its l
     must(device.wait());
     CHECK((buffer.imported == VK_NULL_HANDLE && buffer.conversions == 0));
   }
+}
+
+TEST_CASE("vkc wishes for the extensions of hardware buffers where the device has them") {
+  const VulkanDevice& handles = app().handles();
+  const auto wishes_for_them = [&](PFN_vkGetInstanceProcAddr get) {
+    const VulkanWishes wishes = must(vulkan_wishes(get, handles.instance, handles.physical_device));
+    return std::ranges::count_if(wishes.extensions, [](std::string_view name) {
+      return name.ends_with("_hardware_buffer") || name.ends_with("_foreign");
+    });
+  };
+  CHECK(wishes_for_them(look_up<VkInstance>) == 2);
+  CHECK(wishes_for_them(handles.get_instance_proc_addr) == 0);
 }
 
 TEST_CASE("a hardware buffer that cannot be imported is refused with the reason") {
