@@ -7,7 +7,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated/blob)
 add_custom_command(
   OUTPUT ${generated}/graph_generated.h
-  COMMAND ${FLATC} --cpp --scoped-enums -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/blob/graph.fbs
+  COMMAND ${FLATC} --cpp --scoped-enums --gen-object-api -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/blob/graph.fbs
   DEPENDS blob/graph.fbs
   VERBATIM)
 target_sources(vkc_compiler PRIVATE ${generated}/graph_generated.h)

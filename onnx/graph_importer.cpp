@@ -2,16 +2,13 @@
 
 #include <utility>
 
+#include "core/limits.h"
 #include "core/text.h"
 #include "node_order.h"
 #include "operators/table.h"
 
 namespace vkc::onnx {
 namespace {
-
-// Functions that call themselves, or each other many times over, would never finish inlining.
-constexpr int deepest_function_call = 64;
-constexpr int64_t most_function_calls = 100'000;
 
 /// The node's attributes with the caller's in place of references. One that the caller lacks is left out.
 FileAttributes resolve_references(const FileNode& node, const Scope& scope) {
@@ -47,6 +44,10 @@ Status bind_outputs(const FileNode& node, const Values& outputs, const FileGraph
 
 Values GraphImporter::import_graph(const FileGraph& graph, Scope& scope) {
   BuilderState& state = BuilderState::of(builder_);
+  // Unrolled loops, and graphs that are passed to functions, go beyond what check_expansion has seen.
+  imported_nodes_ += std::ssize(graph.nodes);
+  if (imported_nodes_ > max_nodes) return {state.fail(too_many_nodes())};
+  if (scope.depth > max_nesting) return {state.fail(too_deeply_nested())};
   const Result<std::vector<const FileNode*>> nodes = sorted_nodes(graph);
   if (!nodes) return {state.fail(nodes.status())};
   for (const FileNode* node : *nodes) {
@@ -92,9 +93,6 @@ Outputs GraphImporter::call_operator(const FileNode& node, Inputs inputs, const 
 Values GraphImporter::import_subgraph(const FileGraph& subgraph, const Values& inputs, const FileGraph& graph,
                                       Scope& scope) {
   BuilderState& state = BuilderState::of(builder_);
-  if (scope.depth >= deepest_function_call)
-    return {
-        state.fail(invalid("subgraphs and functions are nested more than {} deep", deepest_function_call))};
   if (inputs.size() > subgraph.inputs.size()) {
     return {state.fail(
         invalid("expected a subgraph with {} inputs, found {}", inputs.size(), subgraph.inputs.size()))};
@@ -102,15 +100,15 @@ Values GraphImporter::import_subgraph(const FileGraph& subgraph, const Values& i
   Scope inner{scope.opset, {}, scope.attributes, scope.prefix, scope.depth + 1, &graph, &scope};
   for (size_t index = 0; index < inputs.size(); ++index)
     inner.values[subgraph.inputs[index].name] = inputs[index];
-  return import_graph(subgraph, inner);
+  Values outputs = import_graph(subgraph, inner);
+  for (Value& output : outputs) {
+    if (!output.valid()) output = state.fail(invalid("an output of its subgraph has no value"));
+  }
+  return outputs;
 }
 
 Outputs GraphImporter::call_function(const FileFunction& function, const FileNode& node, Inputs inputs,
                                      const Scope& scope) {
-  if (scope.depth >= deepest_function_call || ++function_calls_ > most_function_calls) {
-    return invalid("functions are called more than {} deep or {} times; a function must not call itself",
-                   deepest_function_call, most_function_calls);
-  }
   if (inputs.size() > function.inputs.size()) {
     return invalid("expected at most {} inputs, found {}", function.inputs.size(), inputs.size());
   }

@@ -41,7 +41,7 @@ class GraphImporter {
   const ModelFile& file_;
   Builder builder_;
   Words wanted_inputs_;
-  int64_t function_calls_ = 0;
+  int64_t imported_nodes_ = 0;
 };
 
 }  // namespace vkc::onnx

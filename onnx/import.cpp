@@ -90,8 +90,10 @@ Words nearest_names(const onnx::Scope& scope, const std::string& name) {
 
 Status expose(const Words& names, const onnx::Scope& scope, Builder& builder) {
   VKC_TRY(builder.status());
+  std::set<std::string> taken;
+  for (const NamedValue& output : BuilderState::of(builder).graph.outputs()) taken.insert(output.name);
   for (const std::string& name : names) {
-    if (find_named(BuilderState::of(builder).graph.signature().outputs, name, "output")) continue;
+    if (!taken.insert(name).second) continue;
     const auto found = scope.values.find(name);
     if (found == scope.values.end()) {
       return invalid("the model has no tensor named {}; the nearest names are {}", in_quotes(name),

@@ -1,6 +1,7 @@
 #include "node_order.h"
 
 #include <functional>
+#include <set>
 #include <utility>
 
 #include "core/errors.h"
@@ -15,11 +16,12 @@ Words captured_names(const FileGraph& graph) {
   for (const FileNode& node : graph.nodes) {
     for (std::string& name : names_read_by(node)) names.push_back(std::move(name));
   }
-  for (const FileInput& input : graph.inputs) std::erase(names, input.name);
-  for (const auto& [name, tensor] : graph.initializers) std::erase(names, name);
-  for (const FileNode& node : graph.nodes) {
-    for (const std::string& output : node.outputs) std::erase(names, output);
-  }
+  std::set<std::string_view> own;
+  for (const FileInput& input : graph.inputs) own.insert(input.name);
+  for (const FileNode& node : graph.nodes) own.insert(node.outputs.begin(), node.outputs.end());
+  std::erase_if(names, [&](const std::string& name) {
+    return own.contains(name) || graph.initializers.contains(name);
+  });
   return names;
 }
 

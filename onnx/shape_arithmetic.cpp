@@ -37,7 +37,8 @@ struct Number {
 using Numbers = std::vector<Number>;
 
 std::optional<Number> fraction(const Dim& numerator, const Dim& denominator, bool is_size) {
-  const bool is_vast = denominator.is_static() && std::abs(denominator.value()) > largest_denominator;
+  const bool is_vast =
+      denominator.is_static() && max(denominator, 0 - denominator).value() > largest_denominator;
   if (denominator == 0 || is_vast) return std::nullopt;
   const Dim quotient = floor_div(numerator, denominator);
   if (quotient * denominator == numerator) return Number{quotient, 1, is_size};
@@ -54,6 +55,7 @@ std::optional<Number> simplest_fraction(double value) {
   for (double rest = value; std::abs(rest) < 0x1p53 && current[1] <= largest_denominator;) {
     const double whole = std::floor(rest);
     previous = std::exchange(current, {whole * current[0] + previous[0], whole * current[1] + previous[1]});
+    if (std::max(std::abs(current[0]), current[1]) >= 0x1p62) break;
     if (rounds_to_value(current[0] / current[1])) {
       return fraction(static_cast<int64_t>(current[0]), static_cast<int64_t>(current[1]), value >= 0);
     }

@@ -1,4 +1,5 @@
-// Every primitive that a blob may name.
+#include "registry.h"
+
 #include "arg_reduce/arg_reduce.h"
 #include "broadcast/broadcast.h"
 #include "compact/compact.h"
@@ -99,6 +100,12 @@ constexpr std::array entries = {
 // clang-format on
 
 }  // namespace
+
+Words primitive_names() {
+  Words names;
+  for (const Entry& candidate : entries) names.emplace_back(candidate.name);
+  return names;
+}
 
 Result<Primitive> Primitive::from_attributes(std::string_view name, Attributes attributes) {
   for (const Entry& candidate : entries) {

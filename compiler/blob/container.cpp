@@ -17,7 +17,6 @@ static_assert(std::endian::native == std::endian::little,
               "the header and weights are stored as they lie in memory");
 
 constexpr std::array<unsigned char, 8> magic = {0x89, 'V', 'K', 'C', '\r', '\n', 0x1a, '\n'};
-constexpr uint32_t format_version = 1;
 
 struct Header {
   std::array<unsigned char, 8> magic;
@@ -28,7 +27,7 @@ struct Header {
 };
 static_assert(sizeof(Header) == 32);
 
-size_t weights_start(const Header& header) {
+std::uint64_t weights_start(const Header& header) {
   return round_up(int64_t{sizeof(Header)} + header.graph_size, weight_alignment);
 }
 
@@ -80,15 +79,15 @@ Result<BlobSections> unpack_blob(std::span<const std::byte> bytes) {
   std::memcpy(&header, bytes.data(), sizeof(Header));
   if (header.version > format_version) {
     return unsupported(
-        "the blob has format version {}, but this vkc reads up to {}; update vkc, or compile the model again "
-        "with this one",
+        "the blob needs a vkc that reads format version {}, and this one reads up to {}; update vkc, or "
+        "compile the model again with this one",
         header.version, format_version);
   }
   if (bytes.size() < header.file_size) return truncated(bytes.size(), header.file_size);
   if (bytes.size() > header.file_size) {
     return damaged(fmt::format("expected {} bytes, found {}", header.file_size, bytes.size()));
   }
-  if (header.version == 0 || header.graph_size > bytes.size() || weights_start(header) > bytes.size()) {
+  if (header.version == 0 || weights_start(header) > bytes.size()) {
     return damaged("its header is wrong");
   }
   if (header.checksum != checksum(header, bytes)) return damaged("its checksum does not match");

@@ -8,6 +8,9 @@
 
 namespace vkc {
 
+/// What this vkc writes. It reads all earlier ones too.
+inline constexpr uint32_t format_version = 1;
+
 /// Of the weights within the file, and of each tensor within the weights.
 inline constexpr int64_t weight_alignment = 64;
 

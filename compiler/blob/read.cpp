@@ -4,34 +4,30 @@
 #include "blob/self_test_tables.h"
 #include "blob/stored_values.h"
 #include "core/errors.h"
+#include "core/limits.h"
 #include "core/text.h"
+#include "ir/symbols.h"
 
 namespace vkc {
 namespace {
 
-/// A few bytes can spell an expression that is exponentially large once multiplied out, or deep enough to
-/// overflow the stack. These are upper bounds, known before it is built.
-struct DimCost {
-  int64_t terms = 1, size = 1, depth = 1;
-
-  static DimCost of(DimNode::Kind kind, const DimCost& a, const DimCost& b) {
-    const int64_t depth = std::max(a.depth, b.depth) + 1;
-    if (kind == DimNode::Kind::multiply)
-      return {a.terms * b.terms, a.size * b.terms + b.size * a.terms, depth};
-    if (kind == DimNode::Kind::add) return {a.terms + b.terms, a.size + b.size, depth};
-    return {std::max(a.terms, b.terms) + 1, a.size + b.size + 1, depth};
-  }
-  bool is_bearable() const { return size <= 1 << 20 && depth <= 256; }
-};
+/// FlatBuffers lets any number of tables share a list or a text, so a small file could unfold without end.
+constexpr int64_t least_unfolded_bytes = 64 << 20;
+constexpr int64_t unfolded_bytes_per_byte = 64;
 
 class Reader {
  public:
-  Reader(std::span<const std::byte> weights, std::shared_ptr<const void> owner)
-      : weights_(weights), owner_(std::move(owner)) {}
+  Reader(const BlobSections& sections, std::shared_ptr<const void> owner)
+      : weights_(sections.weights),
+        owner_(std::move(owner)),
+        bytes_left_(least_unfolded_bytes +
+                    unfolded_bytes_per_byte * (std::ssize(sections.graph) + std::ssize(sections.weights))) {}
 
   Result<Graph> read(const schema::Graph& stored, std::shared_ptr<const SelfTest>* self_test) {
     for (const schema::Dim* dim : *stored.dims()) VKC_TRY(add_dim(*dim));
-    VKC_ASSIGN(Graph graph, read_graph(stored, /*is_body=*/false));
+    VKC_ASSIGN(Graph graph, read_graph(stored, /*depth=*/0));
+    if (graph.outputs().empty()) return invalid("it has no outputs");
+    VKC_TRY(check_sizes(graph));
     if (stored.self_test() == nullptr) return graph;
     VKC_ASSIGN(SelfTest test,
                read_self_test(*stored.self_test(), graph.signature()).with_context("its self-test"));
@@ -40,15 +36,49 @@ class Reader {
   }
 
  private:
-  Result<Graph> read_graph(const schema::Graph& stored, bool is_body) {
+  Status unfold(size_t bytes) {
+    bytes_left_ -= static_cast<int64_t>(bytes);
+    if (bytes_left_ >= 0) return {};
+    return unsupported("its shared parts unfold past the limit of {} times its size",
+                       unfolded_bytes_per_byte);
+  }
+
+  template <class T>
+  Result<std::vector<T>> copied(const flatbuffers::Vector<T>& stored) {
+    VKC_TRY(unfold(stored.size() * sizeof(T)));
+    return vkc::copied(stored);
+  }
+
+  Result<std::string> copied(const flatbuffers::String* stored) {
+    VKC_TRY(unfold(sizeof(std::string) + (stored != nullptr ? stored->size() : 0)));
+    return flatbuffers::GetString(stored);
+  }
+
+  Result<Words> copied(const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>& stored) {
+    Words words;
+    for (const flatbuffers::String* word : stored) {
+      VKC_ASSIGN(words.emplace_back(), copied(word));
+    }
+    return words;
+  }
+
+  Result<Graph> read_graph(const schema::Graph& stored, int depth) {
+    if (depth > max_nesting) return too_deeply_nested();
     Graph outer = std::exchange(graph_, {});
-    for (const schema::Input* input : *stored.inputs()) VKC_TRY(add_input(*input, is_body));
+    for (const schema::Input* input : *stored.inputs()) VKC_TRY(add_input(*input, depth > 0));
     for (const schema::Constant* constant : *stored.constants()) VKC_TRY(add_constant(*constant));
-    for (const schema::Node* node : *stored.nodes()) VKC_TRY(add_node(*node));
+    for (const schema::Node* node : *stored.nodes()) VKC_TRY(add_node(*node, depth));
     for (const schema::Output* output : *stored.outputs()) {
-      VKC_TRY(graph_.add_output(output->name()->str(), output->value(), output->is_image()));
+      VKC_ASSIGN(std::string name, copied(output->name()));
+      VKC_TRY(graph_.add_output(std::move(name), output->value(), output->is_image()));
     }
     return std::exchange(graph_, std::move(outer));
+  }
+
+  Result<Dims> read_dims(const flatbuffers::Vector<uint32_t>& stored) {
+    VKC_TRY(unfold(stored.size() * sizeof(Dim)));
+    VKC_ASSIGN(const std::vector<uint32_t> positions, copied(stored));
+    return dims_at(positions);
   }
 
   Result<Dims> dims_at(const std::vector<uint32_t>& positions) const {
@@ -63,45 +93,48 @@ class Reader {
   Status add_dim(const schema::Dim& stored) {
     if (stored.kind() > schema::DimKind::MAX)
       return unsupported("a dimension is of a kind unknown to this version of vkc");
-    DimNode node = {static_cast<DimNode::Kind>(stored.kind()), stored.number(),
-                    flatbuffers::GetString(stored.symbol())};
-    DimCost cost;
+    DimNode node = {static_cast<DimNode::Kind>(stored.kind()), stored.number()};
+    VKC_ASSIGN(node.symbol, copied(stored.symbol()));
     if (node.kind != DimNode::Kind::number && node.kind != DimNode::Kind::symbol) {
       VKC_ASSIGN(const Dims operands, dims_at({stored.left(), stored.right()}));
       node.left = operands[0];
       node.right = operands[1];
-      cost = DimCost::of(node.kind, costs_[stored.left()], costs_[stored.right()]);
-      if (!cost.is_bearable()) return invalid("a symbolic dimension is too complex");
     }
     dims_.push_back(compose(node));
-    costs_.push_back(cost);
-    return {};
+    return is_too_complex(dims_.back()) ? too_complex() : Status();
   }
 
   Status add_input(const schema::Input& stored, bool is_body) {
     VKC_ASSIGN(const DType dtype, read_dtype(*stored.dtype()));
-    VKC_ASSIGN(Dims dims, dims_at(copied(*stored.dims())));
+    VKC_ASSIGN(Dims dims, read_dims(*stored.dims()));
+    VKC_ASSIGN(const std::string name, copied(stored.name()));
     PortTraits traits = {.is_image = stored.is_image()};
     if (stored.default_value() != nullptr) {
       VKC_ASSIGN(traits.default_value, read_tensor(*stored.default_value()));
     }
-    if (!is_body) return graph_.add_input(stored.name()->str(), {dtype, std::move(dims)}, traits).status();
-    VKC_TRY(check_dims(dims));
-    graph_.add_parameter(stored.name()->str(), {dtype, std::move(dims)});
+    if (!is_body) return graph_.add_input(name, {dtype, std::move(dims)}, traits).status();
+    VKC_TRY(check_size({dtype, dims}));
+    graph_.add_parameter(name, {dtype, std::move(dims)});
     return {};
   }
 
-  Result<Tensor> read_tensor(const schema::Constant& stored) const {
+  Result<Tensor> read_tensor(const schema::Constant& stored) {
     VKC_ASSIGN(const DType dtype, read_dtype(*stored.dtype()));
-    const Shape shape = copied(*stored.shape());
-    VKC_TRY(check_dims(to_dims(shape)));
+    VKC_ASSIGN(const Shape shape, copied(*stored.shape()));
+    VKC_TRY(check_size({dtype, to_dims(shape)}));
     const std::uint64_t size = element_count(shape) * size_of(dtype);
     if (stored.offset() > weights_.size() || size > weights_.size() - stored.offset() ||
         stored.offset() % weight_alignment != 0) {
       return invalid("a constant of {} bytes at offset {} is misplaced in {} bytes of weights", size,
                      stored.offset(), weights_.size());
     }
-    return Tensor::borrow(dtype, shape, weights_.subspan(stored.offset(), size), owner_);
+    const std::span<const std::byte> bytes = weights_.subspan(stored.offset(), size);
+    if (dtype == boolean) {
+      VKC_TRY(unfold(size));
+      if (std::any_of(bytes.begin(), bytes.end(), [](std::byte flag) { return flag > std::byte{1}; }))
+        return invalid("a constant holds a boolean that is neither 0 nor 1");
+    }
+    return Tensor::borrow(dtype, shape, bytes, owner_);
   }
 
   Status add_constant(const schema::Constant& stored) {
@@ -110,44 +143,48 @@ class Reader {
     return {};
   }
 
-  Result<Attribute> read_attribute(const schema::Attribute& stored) const {
-    std::string name = stored.name()->str();
-    if (stored.ints() != nullptr) return Attribute{std::move(name), copied(*stored.ints())};
-    if (stored.floats() != nullptr) return Attribute{std::move(name), copied(*stored.floats())};
-    if (stored.dims() != nullptr) {
-      VKC_ASSIGN(Dims dims, dims_at(copied(*stored.dims())));
-      return Attribute{std::move(name), std::move(dims)};
+  Result<Attribute> read_attribute(const schema::Attribute& stored) {
+    Attribute attribute;
+    VKC_ASSIGN(attribute.name, copied(stored.name()));
+    const std::array<const void*, 4> lists = {stored.ints(), stored.floats(), stored.dims(), stored.words()};
+    if (std::count(lists.begin(), lists.end(), nullptr) != std::ssize(lists) - 1)
+      return invalid("attribute {} must hold one list of values", in_quotes(attribute.name));
+    if (stored.ints() != nullptr) {
+      VKC_ASSIGN(attribute.values, copied(*stored.ints()));
+    } else if (stored.floats() != nullptr) {
+      VKC_ASSIGN(attribute.values, copied(*stored.floats()));
+    } else if (stored.dims() != nullptr) {
+      VKC_ASSIGN(attribute.values, read_dims(*stored.dims()));
+    } else {
+      VKC_ASSIGN(attribute.values, copied(*stored.words()));
     }
-    if (stored.words() == nullptr) return invalid("attribute {} has no value", in_quotes(name));
-    Words words;
-    for (const flatbuffers::String* word : *stored.words()) words.push_back(word->str());
-    return Attribute{std::move(name), std::move(words)};
+    return attribute;
   }
 
-  Status add_node(const schema::Node& stored) {
+  Status add_node(const schema::Node& stored, int depth) {
     Attributes attributes;
     for (const schema::Attribute* attribute : *stored.attributes()) {
       VKC_ASSIGN(attributes.emplace_back(), read_attribute(*attribute));
     }
-    Origins origins;
-    for (const flatbuffers::String* origin : *stored.origins())
-      origins.push_back(printable(origin->string_view()));
+    VKC_ASSIGN(ValueIds inputs, copied(*stored.inputs()));
+    VKC_ASSIGN(Origins origins, copied(*stored.origins()));
+    for (std::string& origin : origins) origin = printable(origin);
     VKC_ASSIGN(const Primitive op,
                Primitive::from_attributes(stored.primitive()->string_view(), std::move(attributes)));
     Bodies bodies;
     for (uint32_t i = 0; stored.bodies() != nullptr && i < stored.bodies()->size(); ++i) {
-      VKC_ASSIGN(Graph body, read_graph(*stored.bodies()->Get(i), /*is_body=*/true));
+      VKC_ASSIGN(Graph body, read_graph(*stored.bodies()->Get(i), depth + 1));
       bodies.push_back(std::make_shared<Graph>(std::move(body)));
     }
-    return graph_.add_node(op, copied(*stored.inputs()), origins, std::move(bodies))
+    return graph_.add_node(op, std::move(inputs), origins, std::move(bodies))
         .status()
         .with_context(describe(op, origins));
   }
 
   std::span<const std::byte> weights_;
   std::shared_ptr<const void> owner_;
+  int64_t bytes_left_;
   Dims dims_;
-  std::vector<DimCost> costs_;
   Graph graph_;
 };
 
@@ -156,14 +193,13 @@ Result<Graph> read_aligned(std::span<const std::byte> bytes, std::shared_ptr<con
   VKC_ASSIGN(const BlobSections sections, unpack_blob(bytes));
   const auto* start = reinterpret_cast<const std::uint8_t*>(sections.graph.data());
   const size_t size = std::min<size_t>(sections.graph.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
-  // Each level of bodies takes two.
-  constexpr uint32_t most_depth = 160;
+  // Each level of bodies takes two. With room to spare, the reader can name the limit.
+  constexpr uint32_t most_depth = 8 * max_nesting;
   // No table is shared, and each takes several bytes.
   flatbuffers::Verifier verifier(start, size, most_depth, /*_max_tables=*/size / 4);
-  Result<Graph> graph =
-      schema::VerifyGraphBuffer(verifier)
-          ? Reader(sections.weights, std::move(owner)).read(*schema::GetGraph(start), self_test)
-          : invalid("its structure is broken");
+  Result<Graph> graph = schema::VerifyGraphBuffer(verifier)
+                            ? Reader(sections, std::move(owner)).read(*schema::GetGraph(start), self_test)
+                            : invalid("its structure is broken");
   if (graph) return graph;
   return failure(graph.status().code(),
                  "the blob holds no valid graph: {}; compile the model again with this vkc",

@@ -26,7 +26,8 @@ NamedCall::NamedCall(const Builder& builder, std::string_view name)
 
 NamedCall::~NamedCall() {
   BuilderState& state = BuilderState::of(builder_);
-  if (was_sound_ && !state.status && state.origins.empty()) state.status = state.status.with_context(name_);
+  if (!was_sound_ || state.status || !state.origins.empty()) return;
+  state.status = without_exceptions([&] { return state.status.with_context(name_); });
 }
 
 Result<int64_t> resolve_axis(int64_t axis, int64_t rank) {
@@ -36,6 +37,8 @@ Result<int64_t> resolve_axis(int64_t axis, int64_t rank) {
 }
 
 Result<Axes> resolve_axes(const Axes& axes, int64_t rank) {
+  if (axes.size() > max_rank)
+    return unsupported("{} axes are above the limit of rank {}", axes.size(), max_rank);
   Axes resolved;
   for (const int64_t axis : axes) {
     VKC_ASSIGN(const int64_t next, resolve_axis(axis, rank));

@@ -3,7 +3,10 @@
 #include "builder/builder_state.h"
 #include "core/elements.h"
 #include "core/errors.h"
+#include "core/limits.h"
 #include "core/text.h"
+#include "cpu/work.h"
+#include "fused/fused.h"
 #include "random/random.h"
 #include "shader/shader.h"
 
@@ -13,32 +16,61 @@ namespace {
 /// Folding may not bloat the blob: past this size a result must be no larger than its inputs together.
 constexpr int64_t always_folded_elements = 1 << 16;
 
-/// Noise is smaller as its seed, and only the GPU can run a shader.
+/// Heavier work is left to the GPU.
+constexpr double most_folded_steps_per_element = 1024;
+/// So that slow folds use up the limit too.
+constexpr double steps_per_folded_byte = 16;
+
+/// Noise is smaller as its seed, and the others have no CPU side.
 bool can_fold(const Primitive& op) {
-  return op.as<op::Random>() == nullptr && op.as<op::Shader>() == nullptr;
+  return op.as<op::Random>() == nullptr && op.as<op::Shader>() == nullptr &&
+         op.as<op::Attention>() == nullptr && op.as<op::Standardize>() == nullptr;
+}
+
+/// For a node that reads only `constants`: whether to fold it. If so, that counts toward the limit.
+Result<bool> decide_to_fold(BuilderState& builder, const Primitive& op, TensorSpan constants) {
+  Types inputs;
+  int64_t read = 0;
+  for (const Tensor& constant : constants) {
+    inputs.push_back(type_of(constant));
+    read += constant.size();
+  }
+  VKC_ASSIGN(const Types outputs, op.infer(inputs));
+  if (!is_static(dims_in(op))) return false;
+  int64_t written = 0;
+  int64_t bytes = 0;
+  for (const TensorType& type : outputs) {
+    VKC_TRY(check_size(type));
+    const int64_t count = element_count(type.dims).value();
+    if (count > std::max(read, always_folded_elements)) return false;
+    written += count;
+    bytes += count * static_cast<int64_t>(size_of(type.dtype));
+  }
+  const double steps = reference_steps(op, inputs, outputs);
+  if (steps > most_folded_steps_per_element * static_cast<double>(std::max<int64_t>(read + written, 1024)))
+    return false;
+  builder.folded_bytes += bytes + static_cast<int64_t>(steps / steps_per_folded_byte);
+  const int64_t limit = max_folded_bytes + max_folded_bytes_per_byte * builder.given_bytes;
+  if (builder.folded_bytes <= limit) return true;
+  return unsupported(
+      "folding constants goes above the limit of {} bytes for this model; export it with its constants "
+      "folded",
+      limit);
 }
 
 Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const ValueIds& inputs,
                              const Bodies& bodies) {
   Graph& graph = builder.graph;
   Tensors constants;
-  int64_t allowance = 0;
   for (const ValueId input : inputs) {
     const Tensor* constant = graph.constant(input);
     if (constant == nullptr) break;
     constants.push_back(*constant);
-    allowance += constant->size();
   }
-  bool folds = builder.folds_constants && bodies.empty() && can_fold(op) && constants.size() == inputs.size();
-  if (folds) {
-    VKC_ASSIGN(const Types outputs, op.infer(graph.types(inputs)));
-    const auto is_small = [&](const TensorType& type) {
-      return provably_less_equal(element_count(type.dims), std::max(allowance, always_folded_elements));
-    };
-    folds = is_static(dims_in(op)) && std::all_of(outputs.begin(), outputs.end(), is_small);
-  }
+  const bool may_fold =
+      builder.folds_constants && bodies.empty() && constants.size() == inputs.size() && can_fold(op);
+  VKC_ASSIGN(const bool folds, may_fold ? decide_to_fold(builder, op, constants) : false);
   if (!folds) return graph.add_node(op, inputs, builder.origins, bodies);
-
   VKC_ASSIGN(Tensors results, evaluate(op, constants));
   ValueIds outputs;
   for (Tensor& result : results) outputs.push_back(graph.add_constant(std::move(result)));
@@ -154,6 +186,7 @@ Value Builder::image_input(const std::string& name) {
 }
 
 Value Builder::constant(Tensor tensor) {
+  state_->given_bytes += std::ssize(tensor.bytes());
   return state_->value(state_->graph.add_constant(std::move(tensor)));
 }
 

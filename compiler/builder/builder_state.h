@@ -40,6 +40,7 @@ class BuilderState : public std::enable_shared_from_this<BuilderState> {
   bool folds_constants = true;
   std::shared_ptr<CountedSizes> counted = std::make_shared<CountedSizes>();
   int64_t unrolled_iterations = 0;
+  int64_t given_bytes = 0, folded_bytes = 0;  ///< Of constants.
 };
 
 /// The single result of a primitive with at least one input.

@@ -3,6 +3,7 @@
 #include "control/control.h"
 #include "control/require.h"
 #include "core/elements.h"
+#include "core/limits.h"
 #include "ir/bodies.h"
 #include "pad/pad.h"
 #include "passes/passes.h"
@@ -130,7 +131,7 @@ Value as_row(const Value& row, const Trace& trace, const SettledSizes& settled) 
 }
 
 Dim loop_limit(const BuilderState& builder, std::span<const Value> rows) {
-  if (builder.counted->limit) return *builder.counted->limit;
+  if (builder.counted->limit) return std::min(*builder.counted->limit, max_loop_trips);
   Dim limit = default_capacity;
   for (const Value& row : rows) {
     const Dim elements = bounds_of(element_count(row.dims()), builder.counted->capacities).high;
@@ -167,7 +168,14 @@ Values rolled(const Trips& trips, const Value& condition, const Values& carried,
                                    : as_row(results[i], trace, settled);
 
   Dim limit = loop_limit(BuilderState::of(builder), std::span(results).subspan(states.size()));
-  if (size != nullptr) limit = runs_all_trips || results.size() == states.size() ? *size : min(*size, limit);
+  // A vast trip count on a loop that may stop early is a way to write "while".
+  if (runs_all_trips) {
+    limit = *size;
+  } else if (size != nullptr) {
+    const bool is_only_bound =
+        results.size() == states.size() && !provably_less_equal(max_loop_trips + 1, *size);
+    limit = min(*size, is_only_bound ? max_loop_trips : limit);
+  }
   Values outputs = trace.finish_loop(limit, states, results);
   if (!runs_all_trips && outputs.size() > states.size()) {
     const Dim done = counted_size(outputs[op::Loop::iteration], limit);
@@ -176,11 +184,22 @@ Values rolled(const Trips& trips, const Value& condition, const Values& carried,
   return {outputs.begin() + op::Loop::first_carried, outputs.end()};
 }
 
-/// A model that is called in a body may add a parameter to the graph, after the body has begun.
-bool is_outer(const Graph& graph, ValueId id, size_t first_of_body) {
-  if (static_cast<size_t>(id) < first_of_body) return graph.constant(id) == nullptr;
-  return std::any_of(graph.inputs().begin(), graph.inputs().end(),
-                     [&](const NamedValue& input) { return input.id == id; });
+/// The values that a region takes from the graph around it, in order.
+std::set<ValueId> outer_values(const Graph& graph, const Region& region, size_t first_of_body) {
+  const std::vector<bool> live = live_values(graph, region);
+  std::set<ValueId> values(region.outputs.begin(), region.outputs.end());
+  for (const Node& node : std::span(graph.nodes()).subspan(region.first_node)) {
+    if (live[node.outputs[0]]) values.insert(node.inputs.begin(), node.inputs.end());
+  }
+  std::erase_if(values, [&](ValueId id) {
+    if (static_cast<size_t>(id) < first_of_body) return graph.constant(id) != nullptr;
+    // A model that is called in a body may add a parameter to the graph, after the body has begun.
+    const auto input =
+        std::lower_bound(graph.inputs().begin(), graph.inputs().end(), id,
+                         [](const NamedValue& value, ValueId other) { return value.id < other; });
+    return input == graph.inputs().end() || input->id != id;
+  });
+  return values;
 }
 
 }  // namespace
@@ -245,14 +264,15 @@ Values Trace::finish(const Primitive& op, Values inputs, ValueIds parameters,
   BuilderState& builder = BuilderState::of(builder_);
   const size_t varying = op.as<op::Loop>() != nullptr ? inputs.size() : 0;
   std::vector<Region> regions;
+  std::set<ValueId> taken(parameters.begin(), parameters.end());
   for (const Values& list : results) {
     Region& region = regions.emplace_back(Region{.first_node = first_node_});
-    for (const Value& result : list) region.outputs.push_back(BuilderState::id(result));
+    for (const Value& result : list) {
+      if (builder.accepts(result)) region.outputs.push_back(BuilderState::id(result));
+    }
     if (!builder.status) return Values(list.size(), builder.value(-1));
-    const std::vector<bool> live = live_values(builder.graph, region);
-    for (ValueId id = 0; id < std::ssize(live); ++id) {
-      if (!live[id] || !is_outer(builder.graph, id, first_value_)) continue;
-      if (std::find(parameters.begin(), parameters.end(), id) != parameters.end()) continue;
+    for (const ValueId id : outer_values(builder.graph, region, first_value_)) {
+      if (!taken.insert(id).second) continue;
       parameters.push_back(id);
       inputs.push_back(builder.value(id));
     }
@@ -279,6 +299,9 @@ ValueList choose(const Value& condition, const Branch& then_branch, const Branch
   Trace trace(builder);
   Values then_results = then_branch();
   Values else_results = builder.status() ? else_branch() : Values();
+  for (const Values* results : {&then_results, &else_results}) {
+    for (const Value& result : *results) BuilderState::of(builder).accepts(result);
+  }
   if (!builder.status()) return {};
   if (const Status alike = check_branches(then_results, else_results); !alike)
     return Values{fail(holds, alike)};

@@ -101,6 +101,7 @@ Term sum_unless_in(const Term& term, const Labels& needed) {
 
 /// Each label of either term is in the other or in `needed`.
 Result<Term> contract(const Term& a, const Term& b, const Labels& needed) {
+  if (!a.value.valid() || !b.value.valid()) return Term{a.value.valid() ? b.value : a.value, a.labels};
   const Labels batch = shared(shared(a.labels, b.labels), needed);
   const Labels inner = without(shared(a.labels, b.labels), needed);
   const Labels rows = without(a.labels, b.labels);

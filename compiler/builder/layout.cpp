@@ -156,6 +156,7 @@ Value tile(const Value& x, const Dims& repeats) {
 }
 
 Value narrow(const Value& x, int64_t axis, const Dim& start, const Dim& size, int64_t step) {
+  if (!x.valid()) return x;
   op::Slice part = whole_slice(x);
   part.starts[axis] = size == 0 ? 0 : start;
   part.steps[axis] = size == 0 || size == 1 ? 1 : step;

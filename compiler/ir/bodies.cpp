@@ -4,6 +4,7 @@
 
 #include "common/shape_rules.h"
 #include "control/control.h"
+#include "core/limits.h"
 
 namespace vkc {
 namespace {
@@ -25,6 +26,8 @@ Status check_alike(std::string_view role, TypeSpan expected, TypeSpan found) {
 }
 
 Result<Types> infer_loop(const op::Loop& loop, TypeSpan inputs, Types results) {
+  if (is_positive(loop.limit - max_loop_trips))
+    return unsupported("it has {} trips, which is above the limit of {}", loop.limit.value(), max_loop_trips);
   VKC_TRY(check_range("limit", {loop.limit}, 0));
   if (loop.states < op::Loop::first_carried ||
       loop.states > std::min(std::ssize(inputs), std::ssize(results)) ||

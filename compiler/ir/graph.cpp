@@ -1,15 +1,15 @@
 #include "ir/graph.h"
 
 #include "core/errors.h"
+#include "core/limits.h"
 #include "core/text.h"
 #include "ir/bodies.h"
 
 namespace vkc {
 namespace {
 
-Status check_new_name(const std::vector<NamedValue>& taken, std::string_view name, std::string_view role) {
-  const auto same = [&](const NamedValue& other) { return other.name == name; };
-  if (std::none_of(taken.begin(), taken.end(), same)) return {};
+Status take_name(std::set<std::string>& taken, const std::string& name, std::string_view role) {
+  if (taken.insert(name).second) return {};
   return invalid("two {}s are named {}; give each a name of its own", role, in_quotes(name));
 }
 
@@ -37,15 +37,15 @@ Status check_image_output(const TensorType& type) {
 
 Result<Types> infer_within_limits(const Primitive& op, TypeSpan inputs, const Bodies& bodies = {}) {
   VKC_ASSIGN(Types outputs, bodies.empty() ? op.infer(inputs) : infer_from_bodies(op, inputs, bodies));
-  for (const TensorType& type : outputs) VKC_TRY(check_dims(type.dims));
+  for (const TensorType& type : outputs) VKC_TRY(check_size(type));
   return outputs;
 }
 
 }  // namespace
 
 Result<ValueId> Graph::add_input(std::string name, TensorType type, PortTraits traits) {
-  VKC_TRY(check_new_name(inputs_, name, "input"));
-  VKC_TRY(check_dims(type.dims).with_context("input " + in_quotes(name)));
+  VKC_TRY(take_name(input_names_, name, "input"));
+  VKC_TRY(check_size(type).with_context("input " + in_quotes(name)));
   VKC_TRY(check_traits(type, traits).with_context("input " + in_quotes(name)));
   for (const Dim& dim : type.dims) {
     if (dim.is_static() || symbol_name(dim)) continue;
@@ -69,6 +69,14 @@ ValueId Graph::add_constant(Tensor tensor) {
 Result<ValueIds> Graph::add_node(Primitive op, ValueIds inputs, Origins origins, Bodies bodies) {
   for (const ValueId input : inputs) VKC_TRY(check_exists(input));
   VKC_ASSIGN(Types output_types, infer_within_limits(op, types(inputs), bodies));
+  int64_t count = nodes_with_bodies_ + 1;
+  for (const Body& body : bodies) {
+    if (body->nesting_ >= max_nesting) return too_deeply_nested();
+    nesting_ = std::max(nesting_, body->nesting_ + 1);
+    count += body->nodes_with_bodies_;
+  }
+  if (count > max_nodes) return too_many_nodes();
+  nodes_with_bodies_ = count;
   ValueIds outputs;
   for (TensorType& type : output_types) {
     outputs.push_back(add_value({.type = std::move(type), .producer = static_cast<int32_t>(nodes_.size())}));
@@ -79,7 +87,7 @@ Result<ValueIds> Graph::add_node(Primitive op, ValueIds inputs, Origins origins,
 
 Status Graph::add_output(std::string name, ValueId value, bool is_image) {
   VKC_TRY(check_exists(value));
-  VKC_TRY(check_new_name(outputs_, name, "output"));
+  VKC_TRY(take_name(output_names_, name, "output"));
   if (is_image) VKC_TRY(check_image_output(type(value)).with_context("output " + in_quotes(name)));
   image_outputs_.push_back(is_image);
   outputs_.push_back({std::move(name), value});

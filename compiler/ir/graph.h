@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "common/primitive.h"
 #include "core/dim_algebra.h"
@@ -87,6 +88,9 @@ class Graph {
   std::vector<NamedValue> inputs_, outputs_;
   std::vector<PortTraits> input_traits_;
   std::vector<bool> image_outputs_;
+  std::set<std::string> input_names_, output_names_;
+  int64_t nodes_with_bodies_ = 0;  ///< Its own, and theirs.
+  int nesting_ = 0;                ///< How deep its bodies go.
 };
 
 /// How errors name a node: `node "head/resize" (Resize)`, or the primitive if it has no origin.

@@ -1,6 +1,9 @@
 #include "ir/symbols.h"
 
 #include "control/control.h"
+#include "core/errors.h"
+#include "core/limits.h"
+#include "core/text.h"
 
 namespace vkc {
 namespace {
@@ -25,16 +28,56 @@ Bounds bounds_of_quotient(const Bounds& left, const Bounds& right) {
   return {0 - largest, largest};
 }
 
+class SizeChecker {
+ public:
+  explicit SizeChecker(const Graph& graph) {
+    for (const NamedValue& input : graph.inputs()) {
+      for (const Dim& dim : graph.type(input.id).dims) defined_.merge(symbols_in(dim));
+    }
+    inputs_are_known_ = defined_.empty();
+  }
+
+  Status check(const Graph& graph) {
+    Words local;
+    for (const Node& node : graph.nodes()) {
+      if (const Status checked = check(node, local); !checked)
+        return checked.with_context(describe(node.op, node.origins));
+      for (const Body& body : node.bodies) VKC_TRY(check(*body));
+    }
+    for (const std::string& symbol : local) defined_.erase(symbol);
+    return {};
+  }
+
+ private:
+  Status check(const Node& node, Words& local) {
+    if (const std::optional<std::string> symbol = defined_symbol(node)) {
+      VKC_TRY(check(node.op.as<op::Size>()->capacity));
+      local.push_back(*symbol);
+      return defined_.insert(*symbol).second ? Status()
+                                             : invalid("size {} is defined twice", in_quotes(*symbol));
+    }
+    for (const Dim& dim : dims_in(node.op)) VKC_TRY(check(dim));
+    return {};
+  }
+
+  Status check(const Dim& dim) const {
+    if (dim.is_static()) return {};
+    if (is_too_complex(dim)) return too_complex();
+    const Symbols symbols = symbols_in(dim);
+    const auto is_defined = [&](const std::string& symbol) { return defined_.contains(symbol); };
+    // Without a symbol it divides by zero, but perhaps in a branch that the input sizes will rule out.
+    if (symbols.empty() ? !inputs_are_known_ : std::all_of(symbols.begin(), symbols.end(), is_defined))
+      return {};
+    return invalid("expected numbers once the input shapes are known, found {}", dim.to_string());
+  }
+
+  Symbols defined_;
+  bool inputs_are_known_;
+};
+
 }  // namespace
 
-Symbols symbols_in(const Dim& dim) {
-  if (dim.is_static()) return {};
-  const DimNode node = decompose(dim);
-  if (node.kind == DimNode::Kind::symbol) return {node.symbol};
-  Symbols symbols = symbols_in(node.left);
-  symbols.merge(symbols_in(node.right));
-  return symbols;
-}
+Status check_sizes(const Graph& graph) { return SizeChecker(graph).check(graph); }
 
 Dims dims_in(const Primitive& op) {
   Dims all;

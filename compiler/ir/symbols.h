@@ -1,21 +1,20 @@
 // The symbols in dimensions and nodes.
 #pragma once
 
-#include <set>
-
 #include "ir/graph.h"
 
 namespace vkc {
 
-using Symbols = std::set<std::string, std::less<>>;
-
-Symbols symbols_in(const Dim& dim);
 /// The dimensions among the attributes of `op`.
 Dims dims_in(const Primitive& op);
 /// Adds the symbols that a node's attributes name, or those of any node in its bodies.
 void add_symbols(const Node& node, Symbols& symbols);
 /// The symbol that a Size defines; nothing for other nodes.
 std::optional<std::string> defined_symbol(const Node& node);
+
+/// That every size among the attributes will get a number: each of its symbols is an input's, or is defined
+/// once by an earlier node.
+Status check_sizes(const Graph& graph);
 
 /// `op` with `symbols` replaced in its attributes.
 Result<Primitive> substitute(const Primitive& op, const SymbolValues& symbols);

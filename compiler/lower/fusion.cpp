@@ -51,7 +51,9 @@ class Fuser {
 
   Step grow_from(const Node& last) {
     Step step = {.maps = {&last}};
-    while (absorb_a_map(step.maps)) {
+    // Casts may take no step of the program, so its length does not bound the search.
+    constexpr size_t most_maps = 64;
+    while (step.maps.size() < most_maps && absorb_a_map(step.maps)) {
     }
     for (const Node* candidate : private_producers(step.maps)) {
       if (!candidate->op.habits().takes_epilogue) continue;

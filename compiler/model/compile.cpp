@@ -138,6 +138,7 @@ Result<Model> compile(const Builder& builder) {
     const Graph& graph = BuilderState::of(builder).graph;
     if (graph.outputs().empty()) return invalid("the graph has no outputs; name one with Builder::output");
     VKC_ASSIGN(Graph optimized, optimize(graph));
+    VKC_TRY(check_sizes(optimized));
     return ModelAccess::create(std::move(optimized));
   });
 }

@@ -2,6 +2,7 @@
 
 #include "control/control.h"
 #include "control/require.h"
+#include "core/limits.h"
 #include "padding/counts.h"
 #include "passes/passes.h"
 
@@ -87,11 +88,12 @@ Values pad_any(Counts& counts, const Graph& graph, const Node& node, const Value
   if (!has_counts(graph, node)) return counts.apply(node.op, inputs);
   for (const TensorType& type : types) {
     const Dims room = counts.capacities(type.dims);
-    if (provably_less_equal(element_count(room), max_elements)) continue;
+    const Status fits = check_size({type.dtype, room});
+    if (fits) continue;
     return {fail(counts.fault,
-                 unsupported("the shape {} needs room for {}, which is above the limit of {} elements; "
-                             "bound the sizes that depend on data with --capacity N",
-                             to_string(type.dims), to_string(room), max_elements))};
+                 unsupported("the shape {} needs room for {}: {}; bound the sizes that depend on data with "
+                             "--capacity N",
+                             to_string(type.dims), to_string(room), fits.message()))};
   }
   CountedNode counted = {counts, node.op, {}, types};
   for (size_t i = 0; i < inputs.size(); ++i)
@@ -109,6 +111,7 @@ Values pad_graph(Counts& counts, const Graph& graph, const Values& inputs) {
     values[graph.inputs()[i].id] = counts.fit(inputs[i], graph.type(graph.inputs()[i].id).dims);
   const Origins outer = builder.origins;
   for (const Node& node : graph.nodes()) {
+    if (!builder.status) break;
     builder.origins = node.origins;
     const Values results =
         pad_any(counts, graph, node, permuted(values, Ints(node.inputs.begin(), node.inputs.end())));
@@ -144,8 +147,9 @@ Value ledger_of(Counts& counts, const Graph& graph) {
 }  // namespace
 
 bool depends_on_data(const Graph& graph) {
-  return std::any_of(graph.nodes().begin(), graph.nodes().end(),
-                     [](const Node& node) { return !node.bodies.empty() || defined_symbol(node); });
+  return std::any_of(graph.nodes().begin(), graph.nodes().end(), [](const Node& node) {
+    return !node.bodies.empty() || defined_symbol(node) || node.op.as<op::Require>() != nullptr;
+  });
 }
 
 Result<PaddedGraph> pad_to_capacity(const Graph& graph) {

@@ -117,7 +117,12 @@ class Tracer {
       if (part.starts[axis] == 0 && part.steps[axis] == 1 && part.sizes[axis] == dims(source)[axis]) continue;
       const bool is_traced = earlier.axis ? earlier.axis == axis : part.sizes[axis] == 1;
       if (!is_traced || !part.starts[axis].is_static()) return std::nullopt;
-      earlier = {source, axis, part.starts[axis].value() + place.position * part.steps[axis]};
+      // Beside a symbolic size, the shape rule has not checked the positions.
+      const Dim position = part.starts[axis] + Dim(place.position) * part.steps[axis];
+      const Dim& size = dims(source)[axis];
+      if (position.value() < 0 || position.value() >= (size.is_static() ? size.value() : max_elements))
+        return std::nullopt;
+      earlier = {source, axis, position.value()};
     }
     return earlier;
   }

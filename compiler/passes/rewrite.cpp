@@ -38,13 +38,10 @@ Result<Graph> failing_body(const Status& failure, const Origins& origins, bool e
 class Replayer {
  public:
   Replayer(BuilderState& builder, const Graph& graph, SymbolValues symbols)
-      : builder_(builder),
-        graph_(graph),
-        symbols_(std::move(symbols)),
-        old_uses_(graph.use_counts()),
-        copies_(graph.value_count()) {}
+      : builder_(builder), graph_(graph), symbols_(std::move(symbols)), copies_(graph.value_count(), -1) {}
 
   Values run(const Region& region, const Values& inputs, const Rule& rule) {
+    if (rule) old_uses_ = graph_.use_counts();
     for (size_t i = 0; i < inputs.size(); ++i) bind(region.inputs[i], inputs[i]);
     const std::vector<bool> live = live_values(graph_, region);
     for (const Node& node : std::span(graph_.nodes()).subspan(region.first_node)) {
@@ -62,18 +59,18 @@ class Replayer {
 
  private:
   void bind(ValueId id, const Value& copy) {
-    copies_[id] = copy;
-    if (!copy.valid()) return;
+    copies_[id] = BuilderState::id(copy);
+    if (!copy.valid() || old_uses_.empty()) return;
     uses_.resize(builder_.graph.value_count());
     // A value that takes a second one's place trades that node's use for the uses of its result.
     int& uses = uses_[BuilderState::id(copy)];
     uses += uses == 0 ? old_uses_[id] : std::max(old_uses_[id] - 1, 0);
   }
 
-  const Value& copy_of(ValueId id) {
+  Value copy_of(ValueId id) {
     const Tensor* constant = graph_.constant(id);
-    if (constant != nullptr && !copies_[id].valid()) bind(id, builder_.handle().constant(*constant));
-    return copies_[id];
+    if (constant != nullptr && copies_[id] < 0) bind(id, builder_.handle().constant(*constant));
+    return builder_.value(copies_[id]);
   }
 
   Values copy(Node node, const Rule& rule) {
@@ -143,8 +140,8 @@ class Replayer {
   BuilderState& builder_;
   const Graph& graph_;
   SymbolValues symbols_;
-  std::vector<int> old_uses_, uses_;
-  Values copies_;
+  std::vector<int> old_uses_, uses_;  ///< Only for a rule.
+  ValueIds copies_;
 };
 
 Result<Graph> replay_alone(const Graph& graph, const Types& input_types, const SymbolValues& symbols,

@@ -8,22 +8,6 @@
 namespace vkc {
 namespace {
 
-/// A size stays open if it divides by zero, or uses a symbol that no input has and no earlier node defines.
-Status check_sizes(const Graph& graph, Symbols counted) {
-  for (const Node& node : graph.nodes()) {
-    if (std::optional<std::string> symbol = defined_symbol(node)) counted.insert(*std::move(symbol));
-    for (const Dim& dim : dims_in(node.op)) {
-      const Symbols symbols = symbols_in(dim);
-      const bool is_counted = std::includes(counted.begin(), counted.end(), symbols.begin(), symbols.end());
-      if (symbols.empty() ? dim.is_static() : is_counted) continue;
-      return invalid("{}: expected numbers once the input shapes are known, found {}",
-                     describe(node.op, node.origins), dim.to_string());
-    }
-    for (const Body& body : node.bodies) VKC_TRY(check_sizes(*body, counted));
-  }
-  return {};
-}
-
 /// The graph was sound for symbolic sizes, so a node that fails now was given sizes that do not suit it.
 Status blaming_sizes(const Status& failure, std::span<const TensorInfo> inputs,
                      std::span<const Shape> shapes) {
@@ -51,7 +35,7 @@ Result<Graph> specialize(const Graph& graph, std::span<const Shape> input_shapes
     types.push_back({inputs[i].type.dtype, to_dims(input_shapes[i])});
   Result<Graph> result = rebuild(graph, types, symbols);
   if (!result) return blaming_sizes(result.status(), inputs, input_shapes);
-  VKC_TRY(check_sizes(*result, {}));
+  VKC_TRY(check_sizes(*result));
   return result;
 }
 

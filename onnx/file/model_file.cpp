@@ -3,7 +3,9 @@
 #include "blob/blob.h"
 #include "core/errors.h"
 #include "core/file_kinds.h"
+#include "core/limits.h"
 #include "core/text.h"
+#include "file/expansion.h"
 #include "file/tensor_reader.h"
 
 namespace vkc::onnx {
@@ -29,11 +31,13 @@ Words to_words(const Repeated<std::string>& strings) { return {strings.begin(), 
 
 std::string plain_domain(const std::string& domain) { return domain == "ai.onnx" ? "" : domain; }
 
+/// Of several, the highest holds.
 int64_t standard_opset(const Repeated<proto::Opset>& opsets, int64_t fallback) {
+  std::optional<int64_t> highest;
   for (const proto::Opset& opset : opsets) {
-    if (plain_domain(opset.domain()).empty()) fallback = opset.version();
+    if (plain_domain(opset.domain()).empty()) highest = std::max(highest.value_or(0), opset.version());
   }
-  return fallback;
+  return highest.value_or(fallback);
 }
 
 /// The oldest files give no type.
@@ -44,6 +48,8 @@ AttributeType type_of(const proto::Attribute& attribute) {
   if (attribute.has_i()) return integer;
   if (attribute.has_s()) return string;
   if (attribute.has_t()) return tensor;
+  if (attribute.has_g()) return graph;
+  if (attribute.strings_size() > 0) return strings;
   return attribute.floats_size() > 0 ? reals : integers;
 }
 
@@ -135,7 +141,7 @@ class Converter {
       case AttributeType::real: return static_cast<double>(attribute.f());
       case AttributeType::integer: return attribute.i();
       case AttributeType::string: return attribute.s();
-      case AttributeType::graph: return std::make_shared<const FileGraph>(convert(attribute.g()));
+      case AttributeType::graph: return convert_subgraph(attribute.g());
       case AttributeType::reals: return Floats(attribute.floats().begin(), attribute.floats().end());
       case AttributeType::integers: return Ints(attribute.ints().begin(), attribute.ints().end());
       case AttributeType::strings: return to_words(attribute.strings());
@@ -147,7 +153,19 @@ class Converter {
     }
   }
 
+  FileAttribute convert_subgraph(const std::string& bytes) {
+    if (depth_ >= max_nesting) return too_deeply_nested();
+    proto::Graph source;
+    if (!parse(std::as_bytes(std::span(bytes)), source))
+      return invalid("its graph is damaged; export or download the model again");
+    ++depth_;
+    Subgraph graph = std::make_shared<const FileGraph>(convert(source));
+    --depth_;
+    return graph;
+  }
+
   TensorReader tensors_;
+  int depth_ = 0;
 };
 
 Status why_unreadable(std::span<const std::byte> bytes) {
@@ -157,8 +175,6 @@ Status why_unreadable(std::span<const std::byte> bytes) {
   if (const std::optional<FileKind> kind = recognise_file(bytes))
     return invalid("expected an ONNX model, found {}; {}", kind->name, kind->way_to_model);
   if (is_blob(bytes)) return invalid("expected an ONNX model, found a vkc blob; open it with Model::load");
-  if (text.size() > INT32_MAX)
-    return invalid("it is past protobuf's 2 GiB limit; save it with external data");
   // Every exporter writes the IR version first, whose tag is this byte.
   if (text[0] == '\x08') {
     return invalid("the ONNX model is truncated or damaged ({} bytes); export or download it again",
@@ -171,13 +187,23 @@ Status why_unreadable(std::span<const std::byte> bytes) {
 }  // namespace
 
 Result<ModelFile> read_model_file(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  if (const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
+      !unreadable && size > INT32_MAX) {
+    return unsupported(
+        "{}: it has {} bytes, which is above protobuf's limit of 2 GiB; save it with external data",
+        display(path), size);
+  }
   VKC_ASSIGN(const FileBytes file, read_file(path));
   proto::Model model;
   // The opsets come after the graph, so a file cut just there still parses.
   const bool is_whole = parse(file.bytes, model) && !model.graph().output().empty() &&
                         (model.ir_version() < 3 || model.opset_import_size() > 0);
   if (!is_whole) return why_unreadable(file.bytes).with_context(display(path));
-  return Converter(path).convert(model);
+  if (model.graph().node_size() > max_nodes) return too_many_nodes().with_context(display(path));
+  ModelFile converted = Converter(path).convert(model);
+  VKC_TRY(check_expansion(converted).with_context(display(path)));
+  return converted;
 }
 
 }  // namespace vkc::onnx

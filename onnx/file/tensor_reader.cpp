@@ -4,6 +4,7 @@
 
 #include "core/elements.h"
 #include "core/errors.h"
+#include "core/limits.h"
 #include "core/text.h"
 #include "file/model_file.h"
 #include "tensor_file.h"
@@ -63,13 +64,20 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 
 /// Model caches link each file of a folder into one store, so a link may also lead to the folder that really
 /// holds the model.
-bool lies_beside(const fs::path& file, const std::string& location) {
-  if (location.find('\0') != std::string::npos || !is_within(fs::path(location).lexically_normal(), "."))
-    return false;
-  const fs::path folder = fs::canonical(fs::absolute(file).parent_path());
+bool lies_beside(const fs::path& file, const fs::path& real_target) {
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(folder / location, error);
-  return !error && (is_within(target, folder) || is_within(target, fs::canonical(file).parent_path()));
+  for (const fs::path& folder : {fs::canonical(fs::absolute(file, error).parent_path(), error),
+                                 fs::canonical(file, error).parent_path()}) {
+    if (!folder.empty() && is_within(real_target, folder)) return true;
+  }
+  return false;
+}
+
+/// Any byte but 0 is true, and a caller's bool must be 0 or 1.
+Result<Tensor> with_plain_booleans(Result<Tensor> tensor) {
+  if (!tensor || tensor->dtype() != boolean) return tensor;
+  for (std::byte& flag : tensor->mutable_bytes()) flag = std::min(flag, std::byte{1});
+  return tensor;
 }
 
 Result<Tensor> decode_tensor_file(const fs::path& path, std::span<const std::byte> bytes) {
@@ -100,11 +108,12 @@ bool parse(std::span<const std::byte> bytes, google::protobuf::MessageLite& mess
 Result<Tensor> TensorReader::read(const proto::Tensor& tensor) {
   VKC_ASSIGN(const DType dtype, element_type(tensor.data_type()));
   const Shape shape(tensor.dims().begin(), tensor.dims().end());
-  VKC_TRY(check_dims(to_dims(shape)));
+  VKC_TRY(check_size({dtype, to_dims(shape)}));
   if (tensor.has_segment()) return unsupported("it is stored in segments; save it whole");
-  if (tensor.data_location() == stored_externally) return read_external(tensor, dtype, shape);
+  if (tensor.data_location() == stored_externally)
+    return with_plain_booleans(read_external(tensor, dtype, shape));
   if (tensor.raw_data().empty()) return from_typed_fields(tensor, dtype, shape);
-  return Tensor::from_bytes(dtype, shape, std::as_bytes(std::span(tensor.raw_data())));
+  return with_plain_booleans(Tensor::from_bytes(dtype, shape, std::as_bytes(std::span(tensor.raw_data()))));
 }
 
 Result<Tensor> TensorReader::read_external(const proto::Tensor& tensor, DType dtype, const Shape& shape) {
@@ -127,13 +136,23 @@ Result<Tensor> TensorReader::read_external(const proto::Tensor& tensor, DType dt
 }
 
 Result<FileBytes> TensorReader::open_beside(const std::string& location) {
-  if (const auto found = opened_.find(location); found != opened_.end()) return found->second;
-  if (!lies_beside(file_, location)) {
-    return invalid("its external data {} is outside the model's folder; save the weights beside the model",
-                   in_quotes(location));
+  const Status outside =
+      invalid("its external data {} is outside the model's folder; save the weights beside the model",
+              in_quotes(location));
+  if (location.empty()) return invalid("its external data has no location; save the model again");
+  if (location.find('\0') != std::string::npos || !is_within(fs::path(location).lexically_normal(), "."))
+    return outside;
+  const fs::path named = file_.parent_path() / location;
+  std::error_code error;
+  const fs::path real = fs::canonical(named, error);
+  if (error) {
+    return failure(StatusCode::io_error, "external data: {}: cannot read it: {}; copy it beside the model",
+                   display(named), error.message());
   }
-  VKC_ASSIGN(FileBytes file, read_file(file_.parent_path() / location).with_context("external data"));
-  return opened_[location] = std::move(file);
+  if (const auto found = opened_.find(real); found != opened_.end()) return found->second;
+  if (!lies_beside(file_, real)) return outside;
+  VKC_ASSIGN(FileBytes file, read_file(real).with_context("external data"));
+  return opened_[real] = std::move(file);
 }
 
 }  // namespace vkc::onnx

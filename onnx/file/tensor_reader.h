@@ -23,7 +23,7 @@ class TensorReader {
   Result<FileBytes> open_beside(const std::string& location);
 
   std::filesystem::path file_;
-  std::map<std::string, FileBytes> opened_;
+  std::map<std::filesystem::path, FileBytes> opened_;  ///< By where they really lie.
 };
 
 }  // namespace vkc::onnx

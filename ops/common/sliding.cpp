@@ -3,13 +3,20 @@
 #include "common/reference.h"
 #include "common/shape_rules.h"
 #include "core/dim_algebra.h"
+#include "core/limits.h"
 
 namespace vkc {
 namespace {
 
 Status check_pair(std::string_view name, const Dims& values, int64_t least) {
-  if (values.size() == 2) return check_range(name, values, least);
-  return invalid("{}: expected a height and a width, found {}", name, list_text(values));
+  if (values.size() != 2)
+    return invalid("{}: expected a height and a width, found {}", name, list_text(values));
+  VKC_TRY(check_range(name, values, least));
+  for (const Dim& value : values) {
+    if (value.is_static() && std::abs(value.value()) > max_window_reach)
+      return unsupported("{}: {} is past the limit of {}", name, value.value(), max_window_reach);
+  }
+  return {};
 }
 
 Result<Dim> output_channels(ConvDirection direction, int64_t groups, TypeSpan inputs) {
@@ -76,8 +83,8 @@ Status check_window(const Window& window, const Dims& kernel, int64_t least_pad)
   VKC_TRY(check_pair("dilations", to_dims(window.dilations), 1));
   VKC_TRY(check_pair("pads", window.pads_begin, least_pad));
   VKC_TRY(check_pair("pads", window.pads_end, least_pad));
-  return check_range("dilated kernel",
-                     {window_extent(window, 0, kernel[0]), window_extent(window, 1, kernel[1])}, 1);
+  return check_pair("dilated kernel",
+                    {window_extent(window, 0, kernel[0]), window_extent(window, 1, kernel[1])}, 1);
 }
 
 Dim window_extent(const Window& window, size_t axis, const Dim& kernel) {

@@ -2,6 +2,7 @@
 
 #include "common/shape_rules.h"
 #include "core/dim_algebra.h"
+#include "core/limits.h"
 
 namespace vkc::op {
 
@@ -27,8 +28,9 @@ std::string past_capacity(int64_t capacity) {
 }
 
 std::string past_loop_limit(int64_t limit) {
-  return fmt::format(
-      "it is still going after {} iterations; if it does end, compile with a larger --capacity", limit);
+  return fmt::format("it is still going after {} iterations; {}", limit,
+                     limit < max_loop_trips ? "if it does end, compile with a larger --capacity"
+                                            : "that is the limit for any loop");
 }
 
 }  // namespace vkc::op

@@ -47,12 +47,12 @@ bool suits_winograd(const GpuCall& call, const Window& window, int64_t groups) {
   const int64_t tiles = div_up(out.height, 2) * div_up(out.width, 2);
   // Each transformed weight must be used often enough to repay being 16/9 as many.
   constexpr int64_t least_tiles = 16;
-  const int64_t largest_bytes =
-      4 * points * std::max(weights[0], weights[1]) * std::max(out.images * tiles, weights[1] + 4);
+  const int64_t largest_per_point =
+      std::max(weights[0], weights[1]) * std::max(out.images * tiles, weights[1] + 4);
   return least > 0 && groups == 1 && weights[2] == 3 && weights[3] == 3 && window.strides == Ints{1, 1} &&
          window.dilations == Ints{1, 1} && std::min(weights[0], weights[1]) >= least && weights[0] % 4 == 0 &&
          weights[1] % 4 == 0 && tiles >= least_tiles &&
-         largest_bytes < 4 * call.plan.max_window_words() / 2 && call.input(1).constant &&
+         largest_per_point < call.plan.max_window_words() / 2 / points && call.input(1).constant &&
          call.input(2).constant && !call.output().must_be_exact;
 }
 

@@ -48,12 +48,17 @@ View allocate_view(PlanBuilder& plan, GpuTensor& tensor) {
 }
 
 Packed allocate_packed(PlanBuilder& plan, GpuTensor& tensor) {
-  // A concatenation gets its room when the first of its parts does.
-  if (tensor.packed) return *tensor.packed;
-  if (tensor.whole == nullptr)
-    return tensor.packed.emplace(plan.allocate(Extent::of(tensor.shape), tensor.halves));
-  return tensor.packed.emplace(
-      allocate_packed(plan, *tensor.whole).channel_range(tensor.first_channel, tensor.shape[1]));
+  // A concatenation gets its room when the first of its parts does. They may nest too deep for recursion.
+  std::vector<GpuTensor*> parts;
+  GpuTensor* whole = &tensor;
+  for (; !whole->packed && whole->whole != nullptr; whole = whole->whole) parts.push_back(whole);
+  if (!whole->packed) whole->packed = plan.allocate(Extent::of(whole->shape), whole->halves);
+  Packed room = *whole->packed;
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    room = room.channel_range((*part)->first_channel, (*part)->shape[1]);
+    (*part)->packed = room;
+  }
+  return room;
 }
 
 }  // namespace vkc

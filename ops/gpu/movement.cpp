@@ -29,7 +29,7 @@ void copy_collapsed(PlanBuilder& plan, View source, View result) {
     const int64_t count = source.shape.back();
     const std::array steps = {source.strides.back(), result.strides.back()};
     for (Ints* list : {&source.shape, &source.strides, &result.shape, &result.strides}) list->pop_back();
-    for (int64_t i = 0; i < count; ++i, source.start += steps[0], result.start += steps[1]) {
+    for (int64_t i = 0; i < count && plan.status(); ++i, source.start += steps[0], result.start += steps[1]) {
       copy_collapsed(plan, source, result);
     }
     return;

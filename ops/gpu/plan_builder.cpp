@@ -1,6 +1,7 @@
 #include "gpu/plan_builder.h"
 
 #include "core/elements.h"
+#include "core/limits.h"
 #include "gpu/tuning.h"
 
 namespace vkc {
@@ -182,6 +183,11 @@ Storage PlanBuilder::choose_storage(const KernelBinding& slot, const Binding& bi
 void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resources,
                       std::span<const Kernel> variants, int64_t groups) {
   if (groups == 0 || !status_.ok()) return;
+  if (std::ssize(plan_.dispatches) >= max_dispatches) {
+    return fail(unsupported(
+        "the plan goes above the limit of {} dispatches; use shorter sequences or a smaller model",
+        max_dispatches));
+  }
   for (const ResourceId id : resources) {
     const Binding& binding = dispatch.bindings.emplace_back(binding_of(id));
     if (binding.bytes <= max_binding_bytes() || plan_.resources[binding.resource].image) continue;

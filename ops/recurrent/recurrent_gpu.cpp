@@ -65,7 +65,7 @@ Status Recurrent::lower(GpuCall& call) const {
   plan.need_loop_iterations(2 * div_up(units, team));
   shaders::RecurrentStep reset = launch;
   reset.constants.only_resets = true;
-  for (int64_t step = 0; step < steps; ++step) {
+  for (int64_t step = 0; step < steps && plan.status(); ++step) {
     launch.push.step_number = reset.push.step_number = narrow(step);
     if (cell == Cell::gru && !linear_before_reset) plan.dispatch(reset, size * team);
     plan.dispatch(launch, size * team, 2 * size * units * gate_count());

@@ -14,6 +14,7 @@ template <class T, class Combine>
 std::vector<T> fold(const std::vector<T>& values, const Shape& from, const Shape& to, T identity,
                     Combine combine) {
   std::vector<T> result(element_count(to), identity);
+  if (values.empty()) return result;
   const T* next = values.data();
   for_each_offset(from, broadcast_strides(to), 0,
                   [&](int64_t at) { result[at] = combine(result[at], *next++); });

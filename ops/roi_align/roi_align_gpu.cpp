@@ -38,7 +38,7 @@ Status RoiAlign::lower(GpuCall& call) const {
                                        .samples = narrow(samples),
                                        .scale = static_cast<float>(scale),
                                        .rows_at_once = narrow(rows_at_once)}};
-  for (int64_t first_row = 0; first_row < rows; first_row += rows_at_once) {
+  for (int64_t first_row = 0; first_row < rows && plan.status(); first_row += rows_at_once) {
     launch.push.first_row = narrow(first_row);
     plan.dispatch(launch, result.shape[0] * extent.slices() * height * width);
   }

@@ -45,7 +45,7 @@ Status Suppress::lower(GpuCall& call) const {
     plan.need_loop_iterations(iterations + div_up(most, batch));
     launch.push.end = narrow(std::min(end, length));
     plan.dispatch_groups(launch, rows);
-  } while (end < length);
+  } while (end < length && plan.status());
   call.outputs[0]->view = kept.sliced(2, 0, most);
   call.outputs[1]->view = kept.sliced(2, most, 1).reshaped(call.outputs[1]->shape);
   return {};

@@ -6,6 +6,7 @@
 #include <compare>
 
 #include "core/dim_algebra.h"
+#include "core/limits.h"
 #include "core/shapes.h"
 #include "core/text.h"
 
@@ -35,13 +36,43 @@ int64_t divide_down(int64_t a, int64_t b) {
   return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
 
+/// Of an expression as `decompose` writes it out.
+struct Complexity {
+  int64_t operations = 0, depth = 0;
+
+  Complexity joined_with(const Complexity& other) const {
+    return {operations + other.operations + 1, std::max(depth, other.depth) + 1};
+  }
+  bool is_past_limits() const { return operations > max_dim_operations || depth > max_dim_depth; }
+};
+
+Complexity complexity_of(std::span<const Term> terms);
+std::optional<int64_t> lower_bound(std::span<const Term> terms);
+
 }  // namespace
 
 struct Dim::Terms {
   std::vector<Term> list;
+  // Kept, since parts are shared and a walk would meet them again and again.
+  Complexity complexity = complexity_of(list);
+  std::optional<int64_t> least = lower_bound(list);
 };
 
 struct DimAlgebra {
+  static Complexity complexity(const Dim& dim) { return dim.terms_ ? dim.terms_->complexity : Complexity(); }
+
+  static std::optional<int64_t> least(const Dim& dim) {
+    if (dim.is_static()) return dim.constant_;
+    return dim.terms_->least ? std::optional(add(*dim.terms_->least, dim.constant_)) : std::nullopt;
+  }
+
+  static Dim too_complex() {
+    const Atom mark = std::make_shared<DimNode>(DimNode{.kind = Kind::symbol, .symbol = "too complex"});
+    Dim dim;
+    dim.terms_ = std::make_shared<Dim::Terms>(Dim::Terms{{{1, {mark}}}, {max_dim_operations + 1}, {}});
+    return dim;
+  }
+
   static std::span<const Term> symbolic_terms(const Dim& dim) {
     return dim.terms_ ? std::span(dim.terms_->list) : std::span<const Term>();
   }
@@ -95,7 +126,7 @@ struct DimAlgebra {
     }
     std::erase_if(merged, [](const Term& term) { return term.coefficient == 0; });
     if (!merged.empty()) dim.terms_ = std::make_shared<Dim::Terms>(Dim::Terms{std::move(merged)});
-    return dim;
+    return is_too_complex(dim) ? too_complex() : dim;
   }
 
   static Dim atom(DimNode node) { return sum({{1, {std::make_shared<DimNode>(std::move(node))}}}); }
@@ -110,7 +141,20 @@ const DimNode* lone_atom(const Dim& dim) {
   return lone ? terms[0].factors[0].get() : nullptr;
 }
 
-std::optional<int64_t> lower_bound(const Dim& dim);
+Complexity complexity_of(std::span<const Term> terms) {
+  Complexity sum;
+  for (const Term& term : terms) {
+    Complexity product;
+    for (const Atom& factor : term.factors) {
+      product = product.joined_with(
+          DimAlgebra::complexity(factor->left).joined_with(DimAlgebra::complexity(factor->right)));
+    }
+    sum = sum.joined_with(product);
+  }
+  return sum;
+}
+
+std::optional<int64_t> lower_bound(const Dim& dim) { return DimAlgebra::least(dim); }
 
 std::optional<int64_t> lower_bound(const DimNode& atom) {
   if (atom.kind == Kind::symbol) return 0;
@@ -125,9 +169,9 @@ std::optional<int64_t> lower_bound(const DimNode& atom) {
   return std::min<int64_t>(*left, 0);
 }
 
-std::optional<int64_t> lower_bound(const Dim& dim) {
+std::optional<int64_t> lower_bound(std::span<const Term> terms) {
   int64_t total = 0;
-  for (const Term& term : DimAlgebra::terms(dim)) {
+  for (const Term& term : terms) {
     int64_t product = term.coefficient;
     for (const Atom& factor : term.factors) {
       const auto least = lower_bound(*factor);
@@ -220,7 +264,75 @@ Dim extremum(Kind kind, const Dim& a, const Dim& b) {
   return DimAlgebra::atom({.kind = kind, .left = in_order ? a : b, .right = in_order ? b : a});
 }
 
+/// Remembers each atom, since one may be met exponentially often.
+class Substitution {
+ public:
+  explicit Substitution(const SymbolValues& values) : values_(values) {}
+
+  Dim of(const Dim& dim) {
+    if (dim.is_static() || is_too_complex(dim)) return dim;
+    Dim sum = dim.value();
+    for (const Term& term : DimAlgebra::symbolic_terms(dim)) {
+      Dim product = term.coefficient;
+      for (const Atom& factor : term.factors) product = product * of(factor);
+      sum = sum + product;
+    }
+    return sum;
+  }
+
+ private:
+  Dim of(const Atom& atom) {
+    if (atom->kind == Kind::symbol) {
+      const auto found = values_.find(atom->symbol);
+      return found != values_.end() ? found->second : DimAlgebra::sum({{1, {atom}}});
+    }
+    if (const auto found = done_.find(atom.get()); found != done_.end()) return found->second;
+    return done_[atom.get()] =
+               compose({.kind = atom->kind, .left = of(atom->left), .right = of(atom->right)});
+  }
+
+  const SymbolValues& values_;
+  std::map<const DimNode*, Dim> done_;
+};
+
+void collect_symbols(const Dim& dim, Symbols& symbols, std::set<const DimNode*>& seen) {
+  for (const Term& term : DimAlgebra::symbolic_terms(dim)) {
+    for (const Atom& atom : term.factors) {
+      if (atom->kind == Kind::symbol) {
+        symbols.insert(atom->symbol);
+      } else if (seen.insert(atom.get()).second) {
+        collect_symbols(atom->left, symbols, seen);
+        collect_symbols(atom->right, symbols, seen);
+      }
+    }
+  }
+}
+
+/// Once `parts_left` are written, the rest is left out.
+std::string spelled(const Dim& dim, int& parts_left) {
+  if (dim.is_static()) return std::to_string(dim.value());
+  if (parts_left-- <= 0) return "...";
+  const DimNode node = decompose(dim);
+  if (node.kind == Kind::symbol) return printable(node.symbol);
+  const std::string left = spelled(node.left, parts_left);
+  const std::string right = spelled(node.right, parts_left);
+  if (node.kind == Kind::add) return left + (right[0] == '-' ? " - " + right.substr(1) : " + " + right);
+  if (node.kind == Kind::multiply) return left + '*' + right;
+  constexpr std::array names = {"floor_div(", "min(", "max(", "float_numerator(", "float_denominator("};
+  const char* function = names[static_cast<size_t>(node.kind) - static_cast<size_t>(Kind::floor_div)];
+  return function + left + ", " + right + ')';
+}
+
 }  // namespace
+
+bool is_too_complex(const Dim& dim) { return DimAlgebra::complexity(dim).is_past_limits(); }
+
+Symbols symbols_in(const Dim& dim) {
+  Symbols symbols;
+  std::set<const DimNode*> seen;
+  collect_symbols(dim, symbols, seen);
+  return symbols;
+}
 
 Dim Dim::symbol(std::string name) {
   return DimAlgebra::atom({.kind = Kind::symbol, .symbol = std::move(name)});
@@ -228,6 +340,7 @@ Dim Dim::symbol(std::string name) {
 
 Dim operator+(const Dim& a, const Dim& b) {
   if (a.is_static() && b.is_static()) return add(a.value(), b.value());
+  if (is_too_complex(a) || is_too_complex(b)) return DimAlgebra::too_complex();
   std::vector<Term> terms = DimAlgebra::terms(a);
   for (Term& term : DimAlgebra::terms(b)) terms.push_back(std::move(term));
   return DimAlgebra::sum(std::move(terms));
@@ -237,6 +350,8 @@ Dim operator-(const Dim& a, const Dim& b) { return a + b * -1; }
 
 Dim operator*(const Dim& a, const Dim& b) {
   if (a.is_static() && b.is_static()) return multiply(a.value(), b.value());
+  const int64_t count = std::ssize(DimAlgebra::symbolic_terms(a)) * std::ssize(DimAlgebra::symbolic_terms(b));
+  if (is_too_complex(a) || is_too_complex(b) || count > 2 * max_dim_depth) return DimAlgebra::too_complex();
   std::vector<Term> products;
   for (const Term& left : DimAlgebra::terms(a)) {
     for (Term& right : DimAlgebra::terms(b)) {
@@ -248,9 +363,12 @@ Dim operator*(const Dim& a, const Dim& b) {
   return DimAlgebra::sum(std::move(products));
 }
 
-bool operator==(const Dim& a, const Dim& b) { return std::is_eq(DimAlgebra::compare(a, b)); }
+bool operator==(const Dim& a, const Dim& b) {
+  return std::is_eq(DimAlgebra::compare(a, b)) && !is_too_complex(a);
+}
 
 Dim floor_div(const Dim& a, const Dim& b) {
+  if (is_too_complex(a) || is_too_complex(b)) return DimAlgebra::too_complex();
   if (b.is_static() && b != 0) {
     if (a.is_static()) return divide_down(a.value(), b.value());
     return b.value() > 0 ? floor_div_by_positive(a, b.value()) : floor_div(a * -1, b * -1);
@@ -302,15 +420,7 @@ Dim compose(const DimNode& node) {
 }
 
 Dim substitute(const Dim& dim, const SymbolValues& values) {
-  if (dim.is_static()) return dim;
-  DimNode node = decompose(dim);
-  if (node.kind == Kind::symbol) {
-    const auto found = values.find(node.symbol);
-    return found == values.end() ? dim : found->second;
-  }
-  node.left = substitute(node.left, values);
-  node.right = substitute(node.right, values);
-  return compose(node);
+  return values.empty() ? dim : Substitution(values).of(dim);
 }
 
 Dims substitute(const Dims& dims, const SymbolValues& values) {
@@ -320,21 +430,13 @@ Dims substitute(const Dims& dims, const SymbolValues& values) {
 }
 
 std::optional<std::string> symbol_name(const Dim& dim) {
-  DimNode node = decompose(dim);
-  return node.kind == Kind::symbol ? std::optional(std::move(node.symbol)) : std::nullopt;
+  const DimNode* atom = dim.value() == 0 && !is_too_complex(dim) ? lone_atom(dim) : nullptr;
+  return atom != nullptr && atom->kind == Kind::symbol ? std::optional(atom->symbol) : std::nullopt;
 }
 
 std::string Dim::to_string() const {
-  const DimNode node = decompose(*this);
-  if (node.kind == Kind::number) return std::to_string(node.number);
-  if (node.kind == Kind::symbol) return printable(node.symbol);
-  const std::string left = node.left.to_string();
-  const std::string right = node.right.to_string();
-  if (node.kind == Kind::add) return left + (right[0] == '-' ? " - " + right.substr(1) : " + " + right);
-  if (node.kind == Kind::multiply) return left + '*' + right;
-  constexpr std::array names = {"floor_div(", "min(", "max(", "float_numerator(", "float_denominator("};
-  const char* function = names[static_cast<size_t>(node.kind) - static_cast<size_t>(Kind::floor_div)];
-  return function + left + ", " + right + ')';
+  int parts_left = 200;
+  return spelled(*this, parts_left);
 }
 
 }  // namespace vkc

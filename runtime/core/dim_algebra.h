@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "vkc/dim.h"
@@ -10,6 +11,13 @@
 namespace vkc {
 
 using SymbolValues = std::map<std::string, Dim, std::less<>>;
+using Symbols = std::set<std::string, std::less<>>;
+
+/// A few steps can make an expression that is exponentially large. One past the limits of core/limits.h
+/// becomes a mark, which spreads through arithmetic and equals nothing, as NaN does.
+bool is_too_complex(const Dim& dim);
+
+Symbols symbols_in(const Dim& dim);
 
 /// Replaces the symbols that `values` names, and simplifies. A division by zero stays symbolic.
 Dim substitute(const Dim& dim, const SymbolValues& values);

@@ -14,6 +14,7 @@
 #endif
 
 #include "core/errors.h"
+#include "core/limits.h"
 #include "core/pending_file.h"
 #include "core/text.h"
 
@@ -127,6 +128,10 @@ Result<FileBytes> read_file(const fs::path& path) {
     const auto file = open_file(path, "rb");
     const std::int64_t size = file ? size_of_open(file.get()) : -1;
     if (size < 0) return unreadable(last_error().message());
+    if (size > max_file_bytes) {
+      return unsupported("{}: it has {} bytes, which is above the limit of {} for a file", display(path),
+                         size, max_file_bytes);
+    }
     auto bytes = std::make_shared<std::vector<std::byte>>(size);
     if (size > 0 && std::fread(bytes->data(), size, 1, file.get()) != 1) return unreadable("it ended early");
     return FileBytes{*bytes, bytes};

@@ -7,8 +7,8 @@
 namespace vkc {
 
 /// Of any file that is read whole: a blob, external weights, a tensor or an image.
-inline constexpr int64_t max_file_bytes = int64_t{8} << 30;
-inline constexpr int64_t max_tensor_bytes = int64_t{4} << 30;
+inline constexpr int64_t max_file_bytes = std::min<int64_t>(int64_t{8} << 30, PTRDIFF_MAX);
+inline constexpr int64_t max_tensor_bytes = std::min<int64_t>(int64_t{4} << 30, PTRDIFF_MAX);
 /// Of an image file.
 inline constexpr int64_t max_image_pixels = int64_t{1} << 28;
 
@@ -28,5 +28,12 @@ inline constexpr int64_t max_folded_bytes_per_byte = 32;
 /// Of a symbolic size that is written out: its operations in all, and on the way to any one operand.
 inline constexpr int64_t max_dim_operations = 1 << 16;
 inline constexpr int64_t max_dim_depth = 512;
+
+/// check_dims, and the limit on bytes.
+Status check_size(const TensorType& type);
+/// The refusal of a symbolic size that is_too_complex.
+Status too_complex();
+Status too_deeply_nested();
+Status too_many_nodes();
 
 }  // namespace vkc

@@ -1,6 +1,8 @@
 #include "core/shapes.h"
 
+#include "core/dim_algebra.h"
 #include "core/errors.h"
+#include "core/limits.h"
 #include "core/text.h"
 
 namespace vkc {
@@ -10,6 +12,7 @@ Status check_dims(const Dims& dims) {
   // Zeros count as one, so that no product of sizes can overflow even for an empty tensor.
   int64_t count = 1;
   for (const Dim& dim : dims) {
+    if (is_too_complex(dim)) return too_complex();
     if (!dim.is_static() || dim.value() == 0) continue;
     if (dim.value() < 0) return invalid("shape {} has a negative size", to_string(dims));
     if (dim.value() > max_elements / count) {

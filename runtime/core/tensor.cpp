@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/errors.h"
+#include "core/limits.h"
 #include "core/shapes.h"
 #include "core/sole_owner.h"
 
@@ -10,8 +11,8 @@ namespace vkc {
 namespace {
 
 Status check_byte_count(DType dtype, const Shape& shape, size_t byte_count) {
-  VKC_TRY(check_dims(to_dims(shape)));
-  const size_t expected = element_count(shape) * size_of(dtype);
+  VKC_TRY(check_size({dtype, to_dims(shape)}));
+  const std::uint64_t expected = element_count(shape) * size_of(dtype);
   if (byte_count == expected) return {};
   return invalid("{} {} needs {} bytes, but there are {}", name_of(dtype), to_string(shape), expected,
                  byte_count);
@@ -21,7 +22,7 @@ Status check_byte_count(DType dtype, const Shape& shape, size_t byte_count) {
 
 Result<Tensor> Tensor::zeros(DType dtype, Shape shape) {
   return without_exceptions([&]() -> Result<Tensor> {
-    VKC_TRY(check_dims(to_dims(shape)));
+    VKC_TRY(check_size({dtype, to_dims(shape)}));
     Tensor tensor;
     tensor.dtype_ = dtype;
     tensor.shape_ = std::move(shape);
