@@ -31,8 +31,10 @@ struct PackedResult {
     launch.bindings.result = packed.resource;
     launch.bindings.operand = other.resource;
     launch.bindings.weights = weights;
-    launch.push.result = packed.planes();
-    launch.push.operand = other.planes();
+    // Generic, since only the header of a kernel completes the type that it gives.
+    const auto planes_of = [](const auto& tensor) { return tensor.planes(); };
+    launch.push.result = planes_of(packed);
+    launch.push.operand = planes_of(other);
     launch.constants.has_operand = operand.has_value();
     launch.constants.operand_broadcast = operand ? broadcast_bits(other.extent, packed.extent) : 0;
     launch.constants.channel_constants = channel_constants;

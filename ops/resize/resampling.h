@@ -32,7 +32,8 @@ struct Resampled {
     launch.bindings.source = source.resource;
     launch.constants.taps = taps;
     launch.constants.extrapolates = extrapolates;
-    launch.push.source = source.planes();
+    // Generic, as in PackedResult::bind.
+    launch.push.source = [](const auto& tensor) { return tensor.planes(); }(source);
     launch.push.tables = {first_entry + starts[0], first_entry + starts[1], first_entry + starts[2]};
   }
 };
