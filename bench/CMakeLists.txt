@@ -43,4 +43,7 @@ if(VKC_BUILD_TOOLS)
   add_executable(vkc_bench_frames frames.cpp)
   target_link_libraries(vkc_bench_frames PRIVATE vkc_tools vkc_tools_private)
   vkc_warnings(vkc_bench_frames)
+
+  vkc_add_bench_program(stages stages.cpp)
+  target_link_libraries(vkc_bench_stages PRIVATE vkc::onnx)
 endif()

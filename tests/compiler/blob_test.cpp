@@ -128,5 +128,59 @@ TEST_CASE("a dimension that would explode when multiplied out is refused") {
                 "too complex");
 }
 
+/// The sample's graph after `change`, under a right checksum.
+Status read_changed(const std::function<void(schema::GraphT&)>& change) {
+  const Bytes blob = sample_blob();
+  const BlobSections sections = must(unpack_blob(blob));
+  schema::GraphT graph;
+  schema::GetGraph(sections.graph.data())->UnPackTo(&graph);
+  change(graph);
+  // FlatBuffers would pack an empty list as none.
+  for (const auto& node : graph.nodes)
+    std::erase_if(node->attributes,
+                  [](const auto& field) { return field->name == "scales" || field->name == "roi"; });
+  flatbuffers::FlatBufferBuilder out;
+  out.Finish(schema::Graph::Pack(out, &graph));
+  const auto encoded = std::as_bytes(std::span(out.GetBufferPointer(), out.GetSize()));
+  return read_blob(pack_blob({encoded, sections.weights})).status();
+}
+
+TEST_CASE("a graph that is sound as FlatBuffers but wrong as a graph is refused") {
+  using schema::GraphT;
+  const auto with_undefined_size = [](GraphT& graph) {
+    graph.nodes.back()->attributes[0]->dims = {static_cast<uint32_t>(graph.dims.size())};
+    graph.dims.push_back(
+        std::make_unique<schema::DimT>(schema::DimT{.kind = schema::DimKind::symbol, .symbol = "ghost"}));
+  };
+  const auto with_weights_as_booleans = [](GraphT& graph) { graph.constants[0]->dtype = "bool"; };
+  const std::pair<std::function<void(GraphT&)>, const char*> cases[] = {
+      {[](GraphT& graph) { graph.outputs.clear(); }, "it has no outputs"},
+      {[](GraphT& graph) { graph.nodes[0]->inputs[0] = 999; }, "value 999 is used before it is defined"},
+      {[](GraphT& graph) { graph.nodes[0]->attributes[0]->floats = {1}; }, "must hold one list of values"},
+      {[](GraphT& graph) {
+         graph.nodes[0]->attributes[0]->ints = {0, 1};
+       },
+       "strides: expected values from 1"},
+      {[](GraphT& graph) {
+         graph.constants[0]->shape = {3, 4, 3, 3};
+       },
+       "take 4 channels"},
+      {with_weights_as_booleans, "neither 0 nor 1"},
+      {with_undefined_size, "found ghost"}};
+  CHECK(read_changed([](GraphT&) {}).ok());
+  for (const auto& [change, words] : cases) check_refused(read_changed(change), words);
+}
+
+TEST_CASE("a text that is shared without end is refused") {
+  flatbuffers::FlatBufferBuilder out;
+  const auto none = out.CreateVector(std::vector<uint32_t>()).o;
+  const auto name = out.CreateString(std::string(100'000, 'n'));
+  const auto origins = out.CreateVector(std::vector(100'000, name));
+  const auto nodes = out.CreateVector(std::vector{schema::CreateNode(out, name, none, none, origins)});
+  out.Finish(schema::CreateGraph(out, none, none, none, nodes, none));
+  check_refused(read_blob(pack_blob({std::as_bytes(std::span(out.GetBufferPointer(), out.GetSize()))})),
+                "unfold past the limit");
+}
+
 }  // namespace
 }  // namespace vkc

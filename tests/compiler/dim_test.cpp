@@ -42,6 +42,17 @@ TEST_CASE("overflow saturates, and a division by zero stays symbolic") {
   CHECK(!substitute(floor_div(4, Dim::symbol("n")), {{"n", 0}}).is_static());
 }
 
+TEST_CASE("an expression past the limits becomes a mark that equals nothing, and that no shape may have") {
+  Dim dim = Dim::symbol("h");
+  for (int level = 0; level < 100; ++level) dim = floor_div(dim, dim + Dim::symbol("w") + 2);
+  CHECK(is_too_complex(dim));
+  CHECK(is_too_complex(dim - dim));
+  CHECK(is_too_complex(substitute(dim, {{"h", 1}, {"w", 1}})));
+  CHECK(dim != Dim(dim));
+  CHECK(!provably_less_equal(0, dim));
+  check_refused(check_dims({dim}), "too complex");
+}
+
 TEST_CASE("substitution replaces all symbols at once") {
   const Dim h = Dim::symbol("h");
   const Dim w = Dim::symbol("w");

@@ -4,9 +4,13 @@
 #include "broadcast/broadcast.h"
 #include "checks.h"
 #include "concat/concat.h"
+#include "core/limits.h"
 #include "core/text.h"
+#include "matmul/matmul.h"
 #include "passes/passes.h"
+#include "recurrent/recurrent.h"
 #include "reshape/reshape.h"
+#include "softmax/softmax.h"
 
 namespace vkc {
 namespace {
@@ -102,6 +106,22 @@ TEST_CASE("a storage whose limit a tensor passes gives way to a storage buffer")
   const Plan plan = must(plan_for(e, wide, {.tuning = {.planes = Storage::image}}));
   CHECK(plan.images.size() == 1);  // The placeholder for an operand.
   CHECK(plan.dispatches[1].bindings[1].storage == Storage::buffer);
+}
+
+TEST_CASE("attention on constants whose scores are too large to fold runs as one kernel") {
+  Example e;
+  const Value scores = e.node(op::MatMul{}, {e.constant({300, 4}), e.constant({4, 300})});
+  const Value result = e.node(op::MatMul{}, {e.node(op::Softmax{1}, {scores}), e.constant({300, 4})});
+  CHECK(kernels_of(must(plan_for(e, result))).ends_with("attention"));
+}
+
+TEST_CASE("a plan past the limit of dispatches is refused") {
+  Example e;
+  const Values inputs = {e.node(op::Broadcast{{1000 * max_dispatches, 1, 1, 1}}, {e.input({1, 1, 1, 1})}),
+                         e.input({1, 1, 2}), e.input({1}, any_of_type(i32)), e.input({1, 1, 1})};
+  check_refused(plan_for(e, e.node(op::Recurrent{.cell = op::Recurrent::Cell::plain}, inputs),
+                         {.device = {.max_buffer_bytes = INT32_MAX}}),
+                "above the limit of 250000 dispatches");
 }
 
 TEST_CASE("what a device cannot do is refused, naming the node and the limit") {
