@@ -15,10 +15,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Builder builder_of(std::span<const Sample> samples) {
+Builder literal_builder() {
   Builder builder;
+  BuilderState::of(builder).folds_constants = false;
+  return builder;
+}
+
+/// Writing a body leaves nodes behind that no blob can hold.
+Builder without_dead_nodes(const Graph& graph) {
+  Builder builder = literal_builder();
+  const Signature signature = graph.signature();
+  Values inputs;
+  for (const TensorInfo& input : signature.inputs) inputs.push_back(builder.input(input));
+  const Values outputs = replay(BuilderState::of(builder), graph, inputs, {});
+  for (size_t i = 0; i < outputs.size(); ++i) builder.output(signature.outputs[i], outputs[i]);
+  must(builder.status());
+  return builder;
+}
+
+Builder builder_of(std::span<const Sample> samples) {
+  Builder builder = literal_builder();
   BuilderState& state = BuilderState::of(builder);
-  state.folds_constants = false;
   state.origins = {"sample"};
   for (const Sample& sample : samples) {
     for (const Value& result : sample(builder)) {
@@ -27,7 +44,7 @@ Builder builder_of(std::span<const Sample> samples) {
     }
   }
   must(builder.status());
-  return builder;
+  return without_dead_nodes(state.graph);
 }
 
 void save(const Graph& graph, const fs::path& path) { must(ModelAccess::create(graph).save(path)); }
