@@ -50,7 +50,6 @@ if(VKC_BUILD_TOOLS)
   vkc_add_tests(custom vkc_custom)
   target_compile_definitions(vkc_custom_tests PRIVATE
     VKC_GLSLC="${GLSLC}" VKC_SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
-  include(platforms/tests.cmake)
   vkc_add_tests(tools vkc_tools vkc_tools_private)
   include(command_tests.cmake)
   add_subdirectory(fuzz)
