@@ -39,8 +39,8 @@ foreach(folder IN ITEMS faults threads)
   target_compile_definitions(vkc_${folder}_tests PRIVATE VKC_SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
 # Too slow for every change, so these run only with `ctest -C long`.
-add_test(NAME every_allocation_fails CONFIGURATIONS long
-  COMMAND ${CMAKE_COMMAND} -E env VKC_EVERY_ALLOCATION=1 $<TARGET_FILE:vkc_faults_tests> -tc=faults*)
+add_test(NAME every_call_fails CONFIGURATIONS long
+  COMMAND ${CMAKE_COMMAND} -E env VKC_EVERY_CALL=1 $<TARGET_FILE:vkc_faults_tests> -tc=faults*)
 add_test(NAME long_soak CONFIGURATIONS long
   COMMAND ${CMAKE_COMMAND} -E env VKC_LONG_SOAK=1 $<TARGET_FILE:vkc_faults_tests> -tc=soak*)
 # The longest, so it starts first.

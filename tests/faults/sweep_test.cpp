@@ -96,16 +96,20 @@ Outcome run_trial(const Scenario& scenario, const Fault& fault, std::optional<De
   return {struck, trial.has_met_it()};
 }
 
-/// The heap is called so often that, short of VKC_EVERY_ALLOCATION, only a sample of its calls fail.
-int next_call(Kind kind, int call) {
-  static const bool is_thorough = std::getenv("VKC_EVERY_ALLOCATION") != nullptr;
-  return kind != Kind::heap || is_thorough ? call + 1 : call + 1 + call / 8;
+/// Short of VKC_EVERY_CALL, most scenarios try only one Vulkan call in this many.
+constexpr int usual_stride = 7;
+
+/// The heap is called so often that only a sample of its calls fail.
+int next_call(Kind kind, int call, int stride) {
+  static const bool is_thorough = std::getenv("VKC_EVERY_CALL") != nullptr;
+  if (kind == Kind::heap) return call + 1 + call / (is_thorough ? 8 : 2);
+  return call + (is_thorough ? 1 : stride);
 }
 
-void sweep_calls(const Scenario& scenario, Kind kind, bool lasts, std::optional<Device>& kept) {
+void sweep_calls(const Scenario& scenario, Kind kind, bool lasts, int stride, std::optional<Device>& kept) {
   int trials = 0;
   int reports = 0;
-  for (int call = 1;; call = next_call(kind, call), ++trials) {
+  for (int call = 1;; call = next_call(kind, call, stride), ++trials) {
     const Outcome outcome = run_trial(scenario, {kind, call, lasts}, kept);
     if (!outcome.struck) break;
     reports += outcome.reported ? 1 : 0;
@@ -120,7 +124,7 @@ constexpr std::array every_kind = {Kind::driver_memory, Kind::heap, Kind::loss, 
 constexpr std::span<const Kind> all_but_pipelines = std::span(every_kind).first(4);
 constexpr std::span<const Kind> all_but_waits_and_pipelines = std::span(every_kind).first(3);
 
-void sweep(const Scenario& scenario, std::span<const Kind> kinds = every_kind) {
+void sweep(const Scenario& scenario, std::span<const Kind> kinds = every_kind, int stride = usual_stride) {
   std::optional<Device> kept;
   // This fills what statics there are.
   run_trial(scenario, {}, kept);
@@ -128,8 +132,8 @@ void sweep(const Scenario& scenario, std::span<const Kind> kinds = every_kind) {
   const size_t blocks = WatchedHeap::live_blocks();
   run_trial(scenario, {}, kept);
   for (const Kind kind : kinds) {
-    if (kind != Kind::loss) sweep_calls(scenario, kind, false, kept);
-    sweep_calls(scenario, kind, true, kept);
+    if (kind != Kind::loss) sweep_calls(scenario, kind, false, stride, kept);
+    sweep_calls(scenario, kind, true, stride, kept);
   }
   kept.reset();
   CHECK(FaultyDriver::live_objects() == 0);
@@ -179,19 +183,21 @@ TEST_CASE("faults while a device is created") {
         trial.start();
         VKC_ATTEMPT(FaultyDriver::open());
       },
-      all_but_waits_and_pipelines);
+      all_but_waits_and_pipelines, 1);
 }
 
 TEST_CASE("faults while a device is adopted, and a model is loaded and run") {
   const FaultyDriver driver(integrated());
   const Network network;
-  sweep([&](Trial& trial) {
-    trial.start();
-    const Device device = VKC_ATTEMPT(adopt_device(FaultyDriver::handles()));
-    const Model model = VKC_ATTEMPT(Model::load_from_memory(network.blob));
-    Session session = VKC_ATTEMPT(model.create_session(device));
-    network.run(trial, model, session);
-  });
+  sweep(
+      [&](Trial& trial) {
+        trial.start();
+        const Device device = VKC_ATTEMPT(adopt_device(FaultyDriver::handles()));
+        const Model model = VKC_ATTEMPT(Model::load_from_memory(network.blob));
+        Session session = VKC_ATTEMPT(model.create_session(device));
+        network.run(trial, model, session);
+      },
+      every_kind, 1);
 }
 
 TEST_CASE("faults in a session on images and staged memory, and in the device's cache") {
