@@ -105,8 +105,10 @@ vkc_add_command_test(chunked_models models ${CMAKE_COMMAND} -E env VKC_MODEL_CAS
 
 set(models deeplabv3_mnv2_257 selfie_seg bodypix_050 yolox_nano squeezenet_fp16 mnist_cntk)
 list(TRANSFORM models PREPEND ${generated}/models/)
+set(flags_on_swiftshader --floor)
 foreach(driver IN ITEMS lavapipe lavapipe26 swiftshader)
-  vkc_add_command_test(models_on_${driver} models ${corpus}/tools/with-driver ${driver} ${vkc} test --validate ${models})
+  vkc_add_command_test(models_on_${driver} models
+    ${corpus}/tools/with-driver ${driver} ${vkc} test --validate ${flags_on_${driver}} ${models})
 endforeach()
 
 add_test(NAME cooperative_matrices
