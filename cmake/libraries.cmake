@@ -34,6 +34,10 @@ endfunction()
 set(vkc_exports ${PROJECT_BINARY_DIR}/generated/exports.map)
 vkc_write_exports(${vkc_exports})
 
+include(CheckLinkerFlag)
+set(vkc_packed_relocations LINKER:-z,pack-relative-relocs,--fatal-warnings)
+check_linker_flag(CXX ${vkc_packed_relocations} VKC_PACKS_RELOCATIONS)
+
 # vkc_add_library(PART ROOMS top room... [LINKS library...]): vkc::PART, and a target NAME_FORM for each form.
 function(vkc_add_library part)
   cmake_parse_arguments(PARSE_ARGV 1 library "" "" "ROOMS;LINKS")
@@ -61,6 +65,9 @@ function(vkc_add_library part)
     target_link_libraries(${name}_shared PRIVATE ${top})
     target_link_options(${name}_shared PRIVATE
       LINKER:--exclude-libs,ALL,--gc-sections,--version-script=${vkc_exports})
+    if(VKC_PACKS_RELOCATIONS)
+      target_link_options(${name}_shared PRIVATE ${vkc_packed_relocations})
+    endif()
     set_target_properties(${name}_shared PROPERTIES LINK_DEPENDS ${vkc_exports}
       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   endif()
