@@ -112,7 +112,8 @@ std::vector<Step> fuse(const Graph& graph, std::span<GpuTensor> tensors) {
 
 Status lower_resizing(const Step& step, GpuTensor& source, GpuCall& call) {
   const op::Resize& resize = *step.resize->op.as<op::Resize>();
-  if (const auto* rank = step.kernel->op.as<op::ArgReduce>()) return rank_resized(call, *rank, resize, source);
+  if (const auto* rank = step.kernel->op.as<op::ArgReduce>())
+    return rank_resized(call, *rank, resize, source);
   return paint_resized(call, *step.kernel->op.as<op::PaintImage>(), resize, source);
 }
 

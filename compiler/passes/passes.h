@@ -30,8 +30,8 @@ Result<Graph> fold_pads(const Graph& graph);
 /// become Reshapes. A model exported from TensorFlow ends up NCHW inside.
 Result<Graph> sink_transposes(const Graph& graph);
 
-/// Brings an argmax next to the resize before it, past layout changes and a softmax, so that one kernel can do
-/// both and store only classes. A resize to the source image's size takes it on at once.
+/// Brings an argmax next to the resize before it, past layout changes and a softmax, so that one kernel can
+/// do both and store only classes. A resize to the source image's size takes it on at once.
 Result<Graph> rank_while_resizing(const Graph& graph);
 
 /// Moves a Transpose above the Maps between it and a graph input. The GPU reads a transposed input at no

@@ -100,7 +100,8 @@ Extent extent_in_order(const Shape& shape, const Ints& order) {
 Packed packed_in_order(PlanBuilder& plan, GpuTensor& tensor, Ints order) {
   const Extent extent = extent_in_order(tensor.shape, order);
   std::erase(order, no_axis);
-  if (std::is_sorted(order.begin(), order.end()) && tensor.can_be_packed() && Extent::of(tensor.shape) == extent)
+  if (std::is_sorted(order.begin(), order.end()) && tensor.can_be_packed() &&
+      Extent::of(tensor.shape) == extent)
     return packed_of(plan, tensor);
   GpuTensor moved = tensor_of(tensor.dtype, view_of(plan, tensor).transposed(order));
   moved = tensor_of(tensor.dtype, reshaped_view_of(plan, moved, extent.shape()));

@@ -13,7 +13,8 @@ Result<Arena> Arena::create(const GpuContext& context, Plan& plan) {
     for (const Binding& binding : dispatch.bindings) {
       const Resource& resource = plan.resources[binding.resource];
       if (resource.role != Resource::Role::scratch || !resource.image) continue;
-      if (arena.positions_.emplace(binding.resource, extents.size()).second) extents.push_back(*resource.image);
+      if (arena.positions_.emplace(binding.resource, extents.size()).second)
+        extents.push_back(*resource.image);
     }
     arena.first_transitions_.push_back(static_cast<uint32_t>(extents.size()));
   }
@@ -40,7 +41,8 @@ bool Arena::record_handover(VkCommandBuffer commands, size_t dispatch) const {
   const uint32_t first = first_transitions_[dispatch], end = first_transitions_[dispatch + 1];
   if (first == end) return false;
   // An image's own barrier does not cover what was written through the others that share its memory.
-  record_barrier(*vulkan_, commands, by_kernels, by_kernels, std::span(transitions_).subspan(first, end - first));
+  record_barrier(*vulkan_, commands, by_kernels, by_kernels,
+                 std::span(transitions_).subspan(first, end - first));
   return true;
 }
 

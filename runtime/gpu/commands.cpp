@@ -16,19 +16,20 @@ void record_barrier(const Vulkan& vulkan, VkCommandBuffer commands, Usage before
   const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                    .srcAccessMask = before.writes(),
                                    .dstAccessMask = after.accesses};
-  vulkan.vkCmdPipelineBarrier(commands, before.stages, after.stages, 0, 1, &barrier, 0, nullptr, static_cast<uint32_t>(transitions.size()), transitions.data());
+  vulkan.vkCmdPipelineBarrier(commands, before.stages, after.stages, 0, 1, &barrier, 0, nullptr,
+                              static_cast<uint32_t>(transitions.size()), transitions.data());
 }
 
 VkImageMemoryBarrier barrier_of(VkImage image, const Transition& change) {
   return {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                        .srcAccessMask = change.before.writes(),
-                                        .dstAccessMask = change.after.accesses,
-                                        .oldLayout = change.from,
-                                        .newLayout = change.to,
-                                        .srcQueueFamilyIndex = change.from_family,
-                                        .dstQueueFamilyIndex = change.to_family,
-                                        .image = image,
-                                        .subresourceRange = change.range};
+          .srcAccessMask = change.before.writes(),
+          .dstAccessMask = change.after.accesses,
+          .oldLayout = change.from,
+          .newLayout = change.to,
+          .srcQueueFamilyIndex = change.from_family,
+          .dstQueueFamilyIndex = change.to_family,
+          .image = image,
+          .subresourceRange = change.range};
 }
 
 void record_transition(const Vulkan& vulkan, VkCommandBuffer commands, VkImage image,

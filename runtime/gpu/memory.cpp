@@ -84,7 +84,8 @@ Result<Allocation> Allocation::create(const GpuContext& context, const VkMemoryR
   return self;
 }
 
-Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access access, uint32_t memory_types) {
+Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access access,
+                              uint32_t memory_types) {
   const Vulkan& vulkan = context.vulkan();
   // A multiple of any nonCoherentAtomSize.
   const auto size = static_cast<VkDeviceSize>(round_up(std::max<int64_t>(bytes, 1), resource_alignment));
@@ -146,8 +147,8 @@ Result<ImageSet> ImageSet::create(const GpuContext& context, std::span<const Ima
     VkMemoryRequirements needs;
     vulkan.vkGetImageMemoryRequirements(vulkan.device, *set.images.back(), &needs);
     const int64_t unit = std::max(static_cast<int64_t>(page), resource_alignment);
-    set.footprints.push_back(
-        {round_up(static_cast<int64_t>(needs.size), unit), std::max(static_cast<int64_t>(needs.alignment), unit)});
+    set.footprints.push_back({round_up(static_cast<int64_t>(needs.size), unit),
+                              std::max(static_cast<int64_t>(needs.alignment), unit)});
     set.memory_types &= needs.memoryTypeBits;
   }
   return set;
@@ -161,8 +162,8 @@ Status ImageSet::bind(const GpuContext& context, Ints offsets, VkDeviceMemory sh
     end = std::max(end, offsets[i] + footprints[i].bytes);
   }
   if (shared == VK_NULL_HANDLE && end > 0) {
-    VKC_ASSIGN(memory, allocate_for_device(
-                           context, {.size = static_cast<VkDeviceSize>(end), .memoryTypeBits = memory_types}));
+    VKC_ASSIGN(memory, allocate_for_device(context, {.size = static_cast<VkDeviceSize>(end),
+                                                     .memoryTypeBits = memory_types}));
     shared = *memory;
   }
   for (size_t i = 0; i < images.size(); ++i) {

@@ -52,7 +52,9 @@ Result<PlanMemory> PlanMemory::create(GpuContext& context, Plan& plan, bool stag
 
 BufferRange PlanMemory::range(const Resource& resource) const {
   using enum Resource::Role;
-  const Buffer& buffer = resource.role == scratch ? arena_.buffer() : resource.role == constant ? constants_ : host_;
+  const Buffer& buffer = resource.role == scratch    ? arena_.buffer()
+                         : resource.role == constant ? constants_
+                                                     : host_;
   return buffer.range().part(resource.place, resource.bytes);
 }
 

@@ -131,8 +131,9 @@ class Occupancy {
 
 /// Largest first. Gives the arena's size.
 int64_t place_in_arena(std::vector<Lifetime> lifetimes, size_t steps) {
-  std::stable_sort(lifetimes.begin(), lifetimes.end(),
-                   [](const Lifetime& a, const Lifetime& b) { return a.footprint.bytes > b.footprint.bytes; });
+  std::stable_sort(lifetimes.begin(), lifetimes.end(), [](const Lifetime& a, const Lifetime& b) {
+    return a.footprint.bytes > b.footprint.bytes;
+  });
   Occupancy occupancy(steps);
   int64_t size = 0;
   for (const Lifetime& next : lifetimes) {
@@ -177,10 +178,9 @@ void place_barriers(Plan& plan, std::span<const Footprint> footprints) {
       const ResourceId id = dispatch.bindings[i].resource;
       const Resource& resource = plan.resources[id];
       if (resource.role == Role::constant) continue;
-      const auto [role, begin, end, writes] =
-          accesses.emplace_back(Access{resource.role, resource.place,
-                                       resource.place + footprint_of(plan, id, footprints).bytes,
-                                       dispatch.kernel->bindings[i].writes});
+      const auto [role, begin, end, writes] = accesses.emplace_back(
+          Access{resource.role, resource.place, resource.place + footprint_of(plan, id, footprints).bytes,
+                 dispatch.kernel->bindings[i].writes});
       // An image takes over its memory with a change of layout, which is a barrier.
       dispatch.barrier_before |= (resource.image && !is_bound[id]) ||
                                  unordered[role].written.overlaps(begin, end) ||
