@@ -129,18 +129,28 @@ class Occupancy {
   std::vector<ByteSet> starting_;  ///< Of those that start at any of them.
 };
 
-/// Largest first. Gives the arena's size.
-int64_t place_in_arena(std::vector<Lifetime> lifetimes, size_t steps) {
+/// Largest first. While that wastes over a twentieth, the tensor that ends highest moves to the front and all
+/// are placed again. Gives the arena's size.
+int64_t place_in_arena(std::vector<Lifetime> lifetimes, size_t steps, int64_t peak) {
+  constexpr int most_rounds = 32;
   std::stable_sort(lifetimes.begin(), lifetimes.end(), [](const Lifetime& a, const Lifetime& b) {
     return a.footprint.bytes > b.footprint.bytes;
   });
-  Occupancy occupancy(steps);
-  int64_t size = 0;
-  for (const Lifetime& next : lifetimes) {
-    next.resource->place = occupancy.take(next);
-    size = std::max(size, next.resource->place + next.footprint.bytes);
+  int64_t best = lifetimes.empty() ? 0 : INT64_MAX;
+  const int64_t enough = peak + peak / 20 + 16 * resource_alignment;
+  for (int round = 0; round < most_rounds && best > enough; ++round) {
+    Occupancy occupancy(steps);
+    Ints ends;
+    for (const Lifetime& next : lifetimes) ends.push_back(occupancy.take(next) + next.footprint.bytes);
+    const int64_t highest = std::max_element(ends.begin(), ends.end()) - ends.begin();
+    if (ends[highest] < best) {
+      best = ends[highest];
+      for (size_t i = 0; i < ends.size(); ++i)
+        lifetimes[i].resource->place = ends[i] - lifetimes[i].footprint.bytes;
+    }
+    std::rotate(lifetimes.begin(), lifetimes.begin() + highest, lifetimes.begin() + highest + 1);
   }
-  return size;
+  return best;
 }
 
 void place_unshared(Plan& plan) {
@@ -204,7 +214,7 @@ void place_scratch(Plan& plan, std::span<const Footprint> footprints) {
   std::vector<Lifetime> lifetimes = scratch_lifetimes(plan, footprints);
   extend_over_loops(plan.jumps, lifetimes);
   plan.peak_live_bytes = peak_bytes(lifetimes, plan.dispatches.size());
-  plan.arena_bytes = place_in_arena(std::move(lifetimes), plan.dispatches.size());
+  plan.arena_bytes = place_in_arena(std::move(lifetimes), plan.dispatches.size(), plan.peak_live_bytes);
   place_barriers(plan, footprints);
 }
 

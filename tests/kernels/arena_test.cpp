@@ -98,5 +98,14 @@ TEST_CASE("scratch is aligned, and apart from all that is alive with it, whateve
   }
 }
 
+TEST_CASE("residual blocks round Winograd's large transforms take no more than their live peak") {
+  Example e;
+  Value x = e.conv(e.input({1, 4, 56, 56}), 16);
+  for (int block = 0; block < 2; ++block) x = e.relu(x + e.conv(e.relu(e.conv(x, 16, 3)), 16, 3));
+  e.output(e.conv(x, 4));
+  const Plan plan = must(lower(e.graph(), {.tuning = {.winograd_channels = 16}}));
+  CHECK(plan.arena_bytes <= plan.peak_live_bytes * 21 / 20);
+}
+
 }  // namespace
 }  // namespace vkc
