@@ -39,7 +39,7 @@ set_target_properties(vkc_bench_statistics PROPERTIES LIBRARY_OUTPUT_DIRECTORY $
 vkc_warnings(vkc_bench_statistics)
 add_dependencies(vkc_bench_pipelines vkc_bench_statistics)
 
-if(VKC_BUILD_TOOLS)
+if(TARGET vkc_onnx)
   add_executable(vkc_bench_frames frames.cpp)
   target_link_libraries(vkc_bench_frames PRIVATE vkc_tools vkc_tools_private)
   vkc_warnings(vkc_bench_frames)

@@ -17,7 +17,7 @@ struct Outputs {
   Outputs(std::initializer_list<Value> list) : values(list) {}
   Outputs(Values list) : values(std::move(list)) {}
   Outputs(ValueList list) : values(std::move(list)) {}
-  Outputs(Status failure) : status(std::move(failure)) {}
+  Outputs(const Status& failure) : status(failure) {}
 
   Values values;
   Status status;

@@ -19,7 +19,6 @@ BUILD = Path(__file__).resolve().parent.parent / "build"
 LARGEST_BATCH = 20
 # Library templates that are never used need not be parsed, and GCC's warning flags mean nothing to Clang.
 EXTRA_FLAGS = ("-fdelayed-template-parsing", "-Wno-unknown-warning-option", "-Wno-error")
-PARSE_ONLY = "--checks=-*,misc-unused-alias-decls"
 BATCHED_FILE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 COMPILE_ERROR = re.compile(r"^(.+?):\d+:\d+: error: .*\[clang-diagnostic-error\]$", re.MULTILINE)
 
@@ -35,30 +34,31 @@ def flags_by_file() -> dict[Path, Flags]:
     return flags
 
 
-def clang_tidy(files: list[Path], flags: Flags, *options: str) -> subprocess.CompletedProcess[str]:
+def clang_tidy(files: list[Path], flags: Flags) -> subprocess.CompletedProcess[str]:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as batch:
         batch.writelines(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files)
         batch.flush()
-        command = ["clang-tidy", "--quiet", *options, batch.name, "--", *flags]
+        command = ["clang-tidy", "--quiet", batch.name, "--", *flags]
         return subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
 
 
 def findings(files: list[Path], flags: Flags) -> str:
     """Files whose private names clash with those of an earlier file go into a batch of their own."""
-    if len(files) > 1 and (errors := COMPILE_ERROR.findall(clang_tidy(files, flags, PARSE_ONLY).stdout)):
+    result = clang_tidy(files, flags)
+    if len(files) > 1 and (errors := COMPILE_ERROR.findall(result.stdout)):
         clashing = [file for file in files[1:] if str(file) in errors] or files[len(files) // 2 :]
         return findings([file for file in files if file not in clashing], flags) + findings(clashing, flags)
-    result = clang_tidy(files, flags)
     return "" if result.returncode == 0 else f"{result.stdout}{result.stderr}clang-tidy failed\n"
 
 
 def main() -> int:
     flags = flags_by_file()
-    groups: defaultdict[Flags, list[Path]] = defaultdict(list)
+    groups: defaultdict[tuple[Flags, Path | None], list[Path]] = defaultdict(list)
     for file in (Path(name).resolve() for name in sys.argv[1:]):
         if file not in flags:
             sys.exit(f"{file}: no target builds it")
-        groups[flags[file]].append(file)
+        is_program = "\nint main(" in file.read_text()
+        groups[flags[file], file if is_program else None].append(file)
     batches = [
         files[start : start + LARGEST_BATCH]
         for files in groups.values()

@@ -98,7 +98,7 @@ Value with_resize_last(const Value& scores, int depth = 0) {
   if (found == nullptr || found->inputs.empty() || depth > most_nodes_between) return {};
   const Node node = *found;
   const Value input = inputs_of_producer(scores)[0];
-  const Dims dims = scores.dims();
+  const Dims& dims = scores.dims();
   const auto* transpose = node.op.as<op::Transpose>();
   const bool adds_batch = node.op.as<op::Reshape>() != nullptr && !dims.empty() && dims[0] == Dim(1) &&
                           std::ranges::equal(input.dims(), std::span(dims).subspan(1));

@@ -54,9 +54,10 @@ Packed allocate_packed(PlanBuilder& plan, GpuTensor& tensor) {
   for (; !whole->packed && whole->whole != nullptr; whole = whole->whole) parts.push_back(whole);
   if (!whole->packed) whole->packed = plan.allocate(Extent::of(whole->shape), whole->halves);
   Packed room = *whole->packed;
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    room = room.channel_range((*part)->first_channel, (*part)->shape[1]);
-    (*part)->packed = room;
+  std::reverse(parts.begin(), parts.end());
+  for (GpuTensor* part : parts) {
+    room = room.channel_range(part->first_channel, part->shape[1]);
+    part->packed = room;
   }
   return room;
 }

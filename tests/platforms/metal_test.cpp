@@ -73,7 +73,8 @@ bool uses_matrices(const Kernel& kernel) {
   constexpr std::uint32_t declares_capability = 2 << 16 | 17;
   constexpr std::uint32_t cooperative_matrix = 6022;
   const std::vector<std::uint32_t> spirv = spirv_of(kernel);
-  return !std::ranges::search(spirv, std::array{declares_capability, cooperative_matrix}).empty();
+  const std::array wanted = {declares_capability, cooperative_matrix};
+  return std::search(spirv.begin(), spirv.end(), wanted.begin(), wanted.end()) != spirv.end();
 }
 
 TEST_CASE("every kernel translates to Metal for macOS, with all its branches and operations") {

@@ -83,7 +83,7 @@ TEST_CASE("the check of the floor sees each row being passed") {
   const std::vector<std::tuple<Binding, bool, size_t, std::string_view>> bindings = {
       {{0, 0, (128 << 20) + 4, Storage::buffer}, false, 1, "134217728 bytes in a storage buffer"},
       {{0, 0, (16 << 10) + 4, Storage::uniform}, false, 1, "16384 bytes in a uniform buffer"},
-      {{0, 0, 16 * 65537, Storage::texel_buffer}, false, 1, "65536 texels"},
+      {{0, 0, int64_t{16} * 65537, Storage::texel_buffer}, false, 1, "65536 texels"},
       {{0, 64, 4, Storage::buffer}, false, 1, "aligned offset"},
       {{0, 0, 4, Storage::buffer}, false, 5, "4 storage buffers"},
       {{0, 0, 4, Storage::uniform}, false, 13, "12 uniform buffers"},

@@ -52,7 +52,7 @@ TEST_CASE("threads plan and run sessions of one model, on one device and on the 
     for (int64_t size = 8; size > 0; --size) {
       must(session.set_input("x", filled(as_float(number), {size})));
       must(session.run());
-      CHECK(same_bits(must(session.output("y")), filled(as_float(3 * number), {size})));
+      CHECK(same_bits(must(session.output("y")), filled(3 * as_float(number), {size})));
     }
   });
 }
@@ -76,7 +76,7 @@ TEST_CASE("an output stays as it is on another thread while its session runs on"
     must(session.set_input("x", filled(as_float(round))));
     must(session.run());
     readers.emplace_back([round, output = must(session.output("y"))]() mutable {
-      CHECK(same_bits(std::exchange(output, {}), filled(as_float(2 * round))));
+      CHECK(same_bits(std::exchange(output, {}), filled(2 * as_float(round))));
     });
   }
 }

@@ -52,7 +52,7 @@ template <class T>
 class [[nodiscard]] Result {
  public:
   Result(T value) : value_(std::move(value)) {}
-  Result(Status failure) : status_(std::move(failure)) {}
+  Result(const Status& failure) : status_(failure) {}
 
   bool ok() const { return value_.has_value(); }
   explicit operator bool() const { return ok(); }
