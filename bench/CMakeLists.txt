@@ -18,7 +18,7 @@ add_custom_command(
   COMMAND Python3::Interpreter ${shaders}/embed.py --glslc ${GLSLC} --spirv-opt ${SPIRV_OPT}
           --spirv-cross ${SPIRV_CROSS} --output ${generated} ${kernels}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
-  DEPENDS ${shaders}/embed.py ${shaders}/common/grid.glsl ${kernels}
+  DEPENDS ${shaders}/embed.py ${shaders}/packing.py ${shaders}/common/grid.glsl ${kernels}
   VERBATIM)
 vkc_add_bench_program(peaks peaks.cpp ${generated}/kernels.cpp ${generated}/stamp)
 target_include_directories(vkc_bench_peaks SYSTEM PRIVATE ${generated})
