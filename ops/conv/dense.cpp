@@ -23,7 +23,7 @@ struct Problem {
   int64_t input_slices() const { return div_up(inputs, 4); }
   int64_t output_slices() const { return div_up(outputs, 4); }
   int64_t input_lanes() const { return std::min<int64_t>(inputs, 4); }
-  int64_t taps() const { return element_count(kernel); }
+  int64_t taps() const { return kernel[0] * kernel[1]; }
   DenseWork work() const {
     return {(across_images ? 1 : images) * groups * phases, across_images ? images : pixels, taps(),
             input_slices(), output_slices()};

@@ -26,8 +26,11 @@ WeightLayout::WeightLayout(const GpuCall& call, const GpuWords& head, bool may_r
     if (!constant_ || !tensor) break;
     const GpuWords words = call.plan.words_of(*tensor);
     if (input == 1) halves_ = may_round && call.plan.halves() && survive_rounding(words);
+    pool_.reserve(first_bias_ + element_count(call.input(2).shape));
     pool_.insert(pool_.end(), words.begin(), words.end());
   }
+  // With room for biases and padding, since growing copies every weight again.
+  words_.reserve(first_bias_ / (halves_ ? 2 : 1) * 9 / 8);
   for (int64_t i = 0; i < zero_; ++i) words_.push_back(word(i));
 }
 
