@@ -51,6 +51,9 @@ if(TARGET vkc_python)
   vkc_add_command_test(python_package python ${with_package} ${python} -m pytest -q tests/python
     --ignore-glob "*/test_corpus*.py")
 endif()
+if(VKC_INSTALL AND TARGET vkc_python AND TARGET vkc-live)
+  vkc_add_command_test(manual python ${with_package} GALLIVM_PERF=nopt ${python} -m pytest -q tests/manual)
+endif()
 vkc_add_long_test(page_in_browser browser tests/browser)
 
 add_executable(vkc_convert_images images/libraries/convert.cpp)

@@ -1,12 +1,10 @@
 """Builds and runs programs in C and C#."""
 
 import os
-import re
 import subprocess
 
 import numpy as np
 from c_library import LIBRARIES
-from headers import ROOT
 
 from driving import node, save_model, vkc
 
@@ -16,12 +14,6 @@ def run(*command, libraries=LIBRARIES[0].parent, status=0):
     result = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
     assert result.returncode == status, result.stdout + result.stderr
     return result.stdout + result.stderr
-
-
-def code_of(page, language):
-    blocks = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
-    assert blocks
-    return "".join(blocks)
 
 
 def save_networks():

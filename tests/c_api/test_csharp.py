@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from c_library import function
 from headers import CONSTANTS, FUNCTIONS, HEADERS, ROOT, STRUCTS, ffi, names_in
-from programs import code_of, run, save_networks
+from programs import run, save_networks
+
+from code_blocks import code_of
 
 HERE = Path(__file__).parent
 # Vulkan objects are left to native code, and C# has no library to build on the C API.

@@ -7,8 +7,9 @@ import numpy as np
 from c_library import LIBRARIES, array_of, c, core, image, invoke, model_of, run_on_cpu, tensor
 from headers import INCLUDE, ROOT, ffi
 from numpy.testing import assert_array_equal
-from programs import code_of, run, save_networks
+from programs import run, save_networks
 
+from code_blocks import code_of
 from driving import normal
 
 

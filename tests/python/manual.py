@@ -1,16 +1,17 @@
 """The code of docs/python.md, and the files that it reads."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from code_blocks import blocks
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs" / "python.md").read_text()
-BLOCKS = re.findall(r"^```python\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
+BLOCKS = [block.text for block in blocks("python", "python.md")]
 
 
 def copy_deeplab():
