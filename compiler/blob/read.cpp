@@ -54,12 +54,15 @@ class Reader {
     return flatbuffers::GetString(stored);
   }
 
-  Result<Words> copied(const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>& stored) {
-    Words words;
-    for (const flatbuffers::String* word : stored) {
-      VKC_ASSIGN(words.emplace_back(), copied(word));
+  Result<Origins> read_origins(const flatbuffers::String& stored) {
+    Origins origins;
+    for (std::string_view rest = stored.string_view(); !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      VKC_TRY(unfold(sizeof(std::string) + line.size()));
+      origins.push_back(printable(line));
+      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     }
-    return words;
+    return origins;
   }
 
   Result<Graph> read_graph(const schema::Graph& stored, int depth) {
@@ -146,7 +149,7 @@ class Reader {
   Result<Attribute> read_attribute(const schema::Attribute& stored) {
     Attribute attribute;
     VKC_ASSIGN(attribute.name, copied(stored.name()));
-    const std::array<const void*, 4> lists = {stored.ints(), stored.floats(), stored.dims(), stored.words()};
+    const std::array<const void*, 4> lists = {stored.ints(), stored.floats(), stored.dims(), stored.word()};
     if (std::count(lists.begin(), lists.end(), nullptr) != std::ssize(lists) - 1)
       return invalid("attribute {} must hold one list of values", in_quotes(attribute.name));
     if (stored.ints() != nullptr) {
@@ -156,7 +159,8 @@ class Reader {
     } else if (stored.dims() != nullptr) {
       VKC_ASSIGN(attribute.values, read_dims(*stored.dims()));
     } else {
-      VKC_ASSIGN(attribute.values, copied(*stored.words()));
+      VKC_ASSIGN(const std::string word, copied(stored.word()));
+      attribute.values = Words{word};
     }
     return attribute;
   }
@@ -167,8 +171,7 @@ class Reader {
       VKC_ASSIGN(attributes.emplace_back(), read_attribute(*attribute));
     }
     VKC_ASSIGN(ValueIds inputs, copied(*stored.inputs()));
-    VKC_ASSIGN(Origins origins, copied(*stored.origins()));
-    for (std::string& origin : origins) origin = printable(origin);
+    VKC_ASSIGN(const Origins origins, read_origins(*stored.origins()));
     VKC_ASSIGN(const Primitive op,
                Primitive::from_attributes(stored.primitive()->string_view(), std::move(attributes)));
     Bodies bodies;

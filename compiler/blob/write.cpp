@@ -5,6 +5,7 @@
 #include "blob/dim_kinds.h"
 #include "blob/self_test_tables.h"
 #include "core/errors.h"
+#include "core/text.h"
 
 namespace vkc {
 namespace {
@@ -55,12 +56,6 @@ class Writer {
   }
 
   Text text(std::string_view value) { return out_.CreateSharedString(value.data(), value.size()); }
-
-  auto texts(const Words& values) {
-    std::vector<Text> items;
-    for (const std::string& value : values) items.push_back(text(value));
-    return out_.CreateVector(items);
-  }
 
   uint32_t write_dim(const Dim& dim) {
     const DimNode node = decompose(dim);
@@ -118,7 +113,7 @@ class Writer {
     const auto* words = std::get_if<Words>(&attribute.values);
     return schema::CreateAttribute(out_, name, ints ? out_.CreateVector(*ints) : 0,
                                    floats ? out_.CreateVector(*floats) : 0, dims ? write_dims(*dims) : 0,
-                                   words ? texts(*words) : 0);
+                                   words ? text(words->at(0)) : 0);
   }
 
   flatbuffers::Offset<schema::Node> write_node(const Node& node) {
@@ -133,7 +128,8 @@ class Writer {
     const Text name = text(node.op.name());
     const auto attribute_list = out_.CreateVector(attributes);
     const auto input_list = out_.CreateVector(inputs);
-    return schema::CreateNode(out_, name, attribute_list, input_list, texts(node.origins), body_list);
+    return schema::CreateNode(out_, name, attribute_list, input_list, text(join(node.origins, "\n")),
+                              body_list);
   }
 
   Scope scope_;

@@ -40,7 +40,8 @@ Builder builder_of(std::span<const Sample> samples) {
   for (const Sample& sample : samples) {
     for (const Value& result : sample(builder)) {
       const bool is_image = result.dtype() == u8 && result.rank() == 3;
-      builder.output({.name = std::to_string(state.graph.outputs().size()), .is_image = is_image}, result);
+      builder.output(TensorInfo{.name = std::to_string(state.graph.outputs().size()), .is_image = is_image},
+                     result);
     }
   }
   must(builder.status());

@@ -49,6 +49,16 @@ TEST_CASE("a blob keeps nodes, origins, symbolic sizes and results") {
   CHECK(must(write_blob(graph)) == blob);
 }
 
+TEST_CASE("a node keeps any number of origins") {
+  for (const Origins& origins : {Origins{}, Origins{"a"}, Origins{"a b", "c", "d"}}) {
+    Graph graph;
+    const ValueId x = must(graph.add_input("x", {f32, {1}}));
+    must(graph.add_output("y", must(graph.add_node(op::Reshape{}, {x}, origins))[0]));
+    const Bytes blob = must(write_blob(graph));
+    CHECK(must(read_blob(blob)).nodes()[0].origins == origins);
+  }
+}
+
 TEST_CASE("weights are used in place, or copied if the blob is not aligned") {
   Bytes blob = sample_blob();
   CHECK(lies_in(first_weights(must(read_blob(blob))), blob));
@@ -174,10 +184,9 @@ TEST_CASE("a graph that is sound as FlatBuffers but wrong as a graph is refused"
 TEST_CASE("a text that is shared without end is refused") {
   flatbuffers::FlatBufferBuilder out;
   const auto none = out.CreateVector(std::vector<uint32_t>()).o;
-  const auto name = out.CreateString(std::string(100'000, 'n'));
-  const auto origins = out.CreateVector(std::vector(100'000, name));
-  const auto nodes = out.CreateVector(std::vector{schema::CreateNode(out, name, none, none, origins)});
-  out.Finish(schema::CreateGraph(out, none, none, none, nodes, none));
+  const auto node = schema::CreateNode(out, out.CreateString("DimValue"), none, none,
+                                       out.CreateString(std::string(100'000, '\n')));
+  out.Finish(schema::CreateGraph(out, none, none, none, out.CreateVector(std::vector(10'000, node)), none));
   check_refused(read_blob(pack_blob({std::as_bytes(std::span(out.GetBufferPointer(), out.GetSize()))})),
                 "unfold past the limit");
 }

@@ -49,7 +49,7 @@ void drop_empty_attributes(GraphT& graph) {
   for (const auto& node : graph.nodes) {
     std::erase_if(node->attributes, [](const auto& attribute) {
       return attribute->ints.size() + attribute->floats.size() + attribute->dims.size() +
-                 attribute->words.size() ==
+                 attribute->word.size() ==
              0;
     });
     for (const auto& body : node->bodies) drop_empty_attributes(*body);
@@ -125,7 +125,7 @@ class BlobMutator {
   std::string other_word(const schema::AttributeT& attribute) {
     static std::map<std::string, std::set<std::string>> known;
     std::set<std::string>& words = known[attribute.name];
-    words.insert(attribute.words.begin(), attribute.words.end());
+    words.insert(attribute.word);
     return dice_.among(words);
   }
 
@@ -166,8 +166,8 @@ class BlobMutator {
   }
 
   void change(schema::AttributeT& attribute) {
-    if (!attribute.words.empty()) {
-      attribute.words = {other_word(attribute)};
+    if (!attribute.word.empty()) {
+      attribute.word = other_word(attribute);
     } else if (!attribute.dims.empty()) {
       dice_.change_list(attribute.dims, [&](uint32_t dim) { return other_dim(dim); });
     } else if (!attribute.ints.empty()) {
