@@ -206,7 +206,8 @@ std::set<ValueId> outer_values(const Graph& graph, const Region& region, size_t 
 
 Dim counted_size(const Value& count, const Dim& capacity, std::string name) {
   if (!count.valid() || capacity == 0) return 0;
-  if (const std::optional<Tensor> known = count.constant()) return to_ints(*known)[0];
+  if (const std::optional<Tensor> known = count.constant(); known && count.rank() == 0)
+    return to_ints(*known)[0];
   CountedSizes& counted = *BuilderState::of(count)->counted;
   const auto is_taken = [&] {
     return counted.capacities.contains(name) || counted.input_symbols.contains(name);

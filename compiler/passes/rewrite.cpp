@@ -108,7 +108,8 @@ class Replayer {
     for (const Body& body : node.bodies) {
       Result<Graph> copied =
           outline(builder_, *body, whole_of(*body), inputs, loop != nullptr ? loop->states : 0, symbols_);
-      if (!copied && std::exchange(may_put_off_fault, false)) {
+      const bool is_broken = !copied && copied.status().code() != StatusCode::out_of_memory;
+      if (is_broken && std::exchange(may_put_off_fault, false)) {
         const Types results = new_types(*body, whole_of(*body).outputs);
         copied = failing_body(copied.status(), node.origins, bodies.empty(), inputs, results);
       }
@@ -144,6 +145,18 @@ class Replayer {
   ValueIds copies_;
 };
 
+bool has_dead_values(const Graph& graph) {
+  std::vector<bool> live = live_values(graph, whole_of(graph));
+  for (const NamedValue& input : graph.inputs()) live[input.id] = true;
+  if (std::find(live.begin(), live.end(), false) != live.end()) return true;
+  for (const Node& node : graph.nodes()) {
+    for (const Body& body : node.bodies) {
+      if (has_dead_values(*body)) return true;
+    }
+  }
+  return false;
+}
+
 Result<Graph> replay_alone(const Graph& graph, const Types& input_types, const SymbolValues& symbols,
                            const Rule& rule) {
   Builder builder;
@@ -176,7 +189,8 @@ Result<Graph> rewrite(const Graph& graph, const Rule& rule) {
 
 Result<Graph> rebuild(const Graph& graph, const Types& input_types, const SymbolValues& symbols,
                       const Rule& rule) {
-  VKC_ASSIGN(const Graph rewritten, replay_alone(graph, input_types, symbols, rule));
+  VKC_ASSIGN(Graph rewritten, replay_alone(graph, input_types, symbols, rule));
+  if (!has_dead_values(rewritten)) return rewritten;
   // Once more, to leave behind what folding and the rule made dead.
   return replay_alone(rewritten, input_types, {}, {});
 }
@@ -261,7 +275,10 @@ std::optional<double> uniform_value(const Value& value) {
   const std::span<const std::byte> bytes = tensor->bytes();
   const std::span<const std::byte> rest = bytes.subspan(size_of(tensor->dtype()));
   if (!std::equal(rest.begin(), rest.end(), bytes.begin())) return std::nullopt;
-  return to_doubles(*Tensor::borrow(tensor->dtype(), {}, bytes.first(size_of(tensor->dtype()))))[0];
+  const Result<Tensor> first = Tensor::borrow(tensor->dtype(), {}, bytes.first(size_of(tensor->dtype())));
+  if (first) return to_doubles(*first)[0];
+  fail(value, first.status());
+  return std::nullopt;
 }
 
 }  // namespace vkc

@@ -18,6 +18,7 @@
 #include "slice/slice.h"
 #include "softmax/softmax.h"
 #include "support/random_graph.h"
+#include "vkc/functions/selection.h"
 
 namespace vkc {
 namespace {
@@ -361,6 +362,12 @@ TEST_CASE("a transpose stays where moving it gains nothing") {
          return nhwc(e, e.input({1, 1, 4, 5}));
        }},
   });
+}
+
+TEST_CASE("a count that is a constant must still be a scalar") {
+  Builder builder;
+  counted_size(builder.vector({}, i32), 4);
+  check_refused(builder.status(), "expected an integer scalar");
 }
 
 TEST_CASE("random graphs give the same results once optimised") {
