@@ -1,6 +1,5 @@
 #include "node_order.h"
 
-#include <functional>
 #include <set>
 #include <utility>
 
@@ -35,12 +34,6 @@ Words names_read_by(const FileNode& node) {
     for (std::string& captured : captured_names(**subgraph)) names.push_back(std::move(captured));
   }
   return names;
-}
-
-const std::string& label_of(const FileNode& node) {
-  const auto named =
-      std::find_if_not(node.outputs.begin(), node.outputs.end(), std::mem_fn(&std::string::empty));
-  return node.name.empty() && named != node.outputs.end() ? *named : node.name;
 }
 
 std::string origin_of(const FileNode& node, const std::string& prefix) {

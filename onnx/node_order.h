@@ -6,9 +6,6 @@ namespace vkc::onnx {
 
 /// How errors and profiles name a node: `"head/resize" (Resize)`, after `prefix` within the quotes.
 std::string origin_of(const FileNode& node, const std::string& prefix);
-/// Its name, or else its first output's.
-const std::string& label_of(const FileNode& node);
-
 /// Its inputs, and the tensors that its subgraphs take from around it.
 Words names_read_by(const FileNode& node);
 

@@ -170,6 +170,13 @@ Result<SliceBounds> resolve_slice(const Dim& size, const Dim& start, const Dim& 
   const Dim low = step > 0 ? 0 : -1;
   const Dim first = clamp_bound(start, size, low, low + size);
   const Dim end = clamp_bound(stop, size, low, low + size);
+  const bool is_crop = step > 0 && is_static({start, stop}) && start.value() >= 0 &&
+                       start.value() < max_elements && stop.value() > -max_elements;
+  if (is_crop && (start != 0 || stop.value() < 0)) {
+    // With the size named only once, the count does not grow exponentially along a chain of crops.
+    const Dim reach = stop.value() < 0 ? size + stop : end;
+    return SliceBounds{first, ceil_div(max(reach - start, 0), step), step};
+  }
   const Dim span = first == 0 && step > 0 ? end : max(step > 0 ? end - first : first - end, 0);
   return SliceBounds{first, ceil_div(span, std::abs(step)), step};
 }

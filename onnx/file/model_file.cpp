@@ -1,5 +1,7 @@
 #include "file/model_file.h"
 
+#include <functional>
+
 #include "blob/blob.h"
 #include "core/errors.h"
 #include "core/file_kinds.h"
@@ -185,6 +187,12 @@ Status why_unreadable(std::span<const std::byte> bytes) {
 }
 
 }  // namespace
+
+const std::string& label_of(const FileNode& node) {
+  const auto named =
+      std::find_if_not(node.outputs.begin(), node.outputs.end(), std::mem_fn(&std::string::empty));
+  return node.name.empty() && named != node.outputs.end() ? *named : node.name;
+}
 
 Result<ModelFile> read_model_file(const std::filesystem::path& path) {
   std::error_code unreadable;

@@ -41,6 +41,9 @@ struct FileNode {
   FileAttributes attributes;
 };
 
+/// Its name, or else its first output's.
+const std::string& label_of(const FileNode& node);
+
 struct FileInput {
   std::string name;
   Result<DType> dtype;

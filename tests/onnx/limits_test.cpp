@@ -40,7 +40,7 @@ OnnxWriter nested_ifs(int depth) {
 }
 
 /// Each function calls the next `calls` times.
-OnnxWriter nested_functions(int depth, int calls) {
+OnnxWriter nested_functions(int depth, int calls, const std::string& name = "") {
   OnnxWriter model;
   for (int level = 0; level < depth; ++level) {
     Message body;
@@ -52,7 +52,7 @@ OnnxWriter nested_functions(int depth, int calls) {
     model.add_to_model(field(25, field(1, numbered(level)) + field(10, "local") + field(4, "t0") +
                                      field(5, numbered(calls)) + body));
   }
-  return model.input("x", {1}).node("t0", {"x"}, {"y"}, field(7, "local"));
+  return model.input("x", {1}).node("t0", {"x"}, {"y"}, field(7, "local") + field(3, name));
 }
 
 /// t0 goes through `count` nodes that each read the one before twice.
@@ -88,6 +88,8 @@ TEST_CASE("past a limit, the refusal names it") {
       {nested_ifs(max_nesting + 1), "nested deeper than the limit of 64"},
       {nested_functions(max_nesting + 1, 1), "nested deeper than the limit of 64"},
       {nested_functions(40, 2), "above the limit of 1000000 nodes"},
+      {nested_functions(18, 2, std::string(10'000, 'n')),
+       "names and attributes are above the limit of 2 GiB"},
       {vast_loop("c"), "1000000000 trips, which is above the limit of 1000000"},
       {doubling(OnnxWriter().constant("t0", counting({1})), "Concat", 30, int_attribute("axis", 0)),
        "folding constants goes above the limit"},
@@ -104,6 +106,19 @@ TEST_CASE("past a limit, the refusal names it") {
 TEST_CASE("subgraphs and functions may be nested as deep as the limit") {
   for (const OnnxWriter& model : {nested_ifs(max_nesting), nested_functions(max_nesting, 1)})
     CHECK(mismatch(model.run({tensor_of(f32, {1}, {2})}), tensor_of(f32, {1}, {-2})) == "");
+}
+
+TEST_CASE("a long chain of crops of a symbolic size is not too complex") {
+  constexpr int crops = 40;
+  for (const auto& [start, stop] : {std::pair<int64_t, int64_t>{1, -1}, {0, -2}, {2, INT64_MAX}}) {
+    OnnxWriter model =
+        OnnxWriter().input("t0", {Dim::symbol("n")}).ints("start", {start}).ints("stop", {stop});
+    for (int i = 0; i < crops; ++i) model.node("Slice", {numbered(i), "start", "stop"}, {numbered(i + 1)});
+    model.outputs({numbered(crops)});
+    const auto first = static_cast<double>(crops * start);
+    CHECK(mismatch(model.run({counting({2 * crops + 2})}), tensor_of(f32, {2}, {first, first + 1})) == "");
+    CHECK(model.run({counting({crops + 1})}).size() == 0);
+  }
 }
 
 TEST_CASE("a vast trip count on a loop that may stop early is no bound") {
