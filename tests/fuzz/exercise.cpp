@@ -140,6 +140,8 @@ class ModelFolder {
   }
 
   fs::path write(const fs::path& name, std::string_view bytes) const {
+    // Some file systems wait for the disk when a file is overwritten.
+    fs::remove(path_ / name);
     if (!(std::ofstream(path_ / name, std::ios::binary) << bytes << std::flush))
       stop_at_fault(failure(StatusCode::internal, "cannot write in {}", path_.string()));
     return path_ / name;

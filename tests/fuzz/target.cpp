@@ -65,6 +65,11 @@ std::string Dice::bytes(std::string text) {
   return text;
 }
 
+/// Deep stacks for each allocation, and a quarantine that outgrows the caches, would take most of the time.
+/// To see where memory was allocated, run a finding again with ASAN_OPTIONS=malloc_context_size=30.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): ASan chose the name
+extern "C" const char* __asan_default_options() { return "malloc_context_size=2:quarantine_size_mb=16"; }
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   stop_at_fault(exercise(text_of(data, size)));
   return 0;
