@@ -39,6 +39,7 @@ endfunction()
 
 vkc_copy_host_headers(FLATBUFFERS_INCLUDE_DIR flatbuffers)
 vkc_copy_host_headers(XXHASH_INCLUDE_DIR xxhash.h)
+vkc_copy_host_headers(SPIRV_HEADERS spirv)
 if(NOT ANDROID)  # The NDK has its own.
   vkc_copy_host_headers(VULKAN_HEADERS vulkan vk_video)
 endif()

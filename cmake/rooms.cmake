@@ -17,6 +17,11 @@ function(vkc_batch_sources target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${VKC_UNITY} UNITY_BUILD_BATCH_SIZE ${VKC_UNITY_BATCH})
 endfunction()
 
+# The hot code is in the shaders, so the host side is built for size, which is also quicker to compile.
+function(vkc_optimise_for_size target)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os> -ffunction-sections -fdata-sections)
+endfunction()
+
 # vkc_add_room(TARGET [BELOW room...]): builds every .cpp file under the current folder.
 function(vkc_add_room target)
   cmake_parse_arguments(PARSE_ARGV 1 room "" "" BELOW)
@@ -25,8 +30,7 @@ function(vkc_add_room target)
   vkc_warnings(${target})
   vkc_batch_sources(${target})
   target_compile_features(${target} INTERFACE cxx_std_20)
-  # The hot code is in the shaders, so the host side is built for size, which is also quicker to compile.
-  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os> -ffunction-sections -fdata-sections)
+  vkc_optimise_for_size(${target})
   # The public headers turn visibility back on.
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)

@@ -44,7 +44,7 @@ def build_preset(name, *targets):
     """It stays beside the main build, so a second run is quick."""
     folder = BUILD / name
     run("cmake", "-S", ROOT, "--preset", name, "-B", folder, *UNOPTIMISED)
-    run("cmake", "--build", folder, "--target", *targets)
+    run("cmake", "--build", folder, "--target", *targets, "--", "-k", "0")
     return folder
 
 
