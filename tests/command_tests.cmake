@@ -2,7 +2,7 @@
 
 set(python ${PROJECT_SOURCE_DIR}/build/venv/bin/python)
 set(vkc $<TARGET_FILE:vkc>)
-add_test(NAME setup COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup test)
+add_test(NAME setup COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup layers test)
 set_tests_properties(setup PROPERTIES FIXTURES_SETUP python)
 
 # vkc_add_command_test(NAME FIXTURE command...)
