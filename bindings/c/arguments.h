@@ -100,10 +100,12 @@ template <class Struct>
 Struct read_struct(const Struct* given, const char* name) {
   const std::span bytes(reinterpret_cast<const char*>(given), declared_size(given, name));
   const std::size_t known = std::min(bytes.size(), sizeof(Struct));
-  if (std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
-    throw Status(StatusCode::unsupported, std::string(name) + ": a field is set that only a later vkc has");
   Struct copy = {};
   std::memcpy(&copy, given, known);
+  bool sets_more = std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; });
+  if constexpr (requires { copy.reserved; }) sets_more = sets_more || copy.reserved != 0;
+  if (sets_more)
+    throw Status(StatusCode::unsupported, std::string(name) + ": a field is set that only a later vkc has");
   return copy;
 }
 

@@ -2,6 +2,7 @@
 
 #include "conversions.h"
 #include "handles.h"
+#include "vkc/android.h"
 #include "vkc/stream_vulkan.h"
 
 using namespace vkc;
@@ -137,6 +138,14 @@ vkc_status vkc_wrap_pixels_output(vkc_device* device, const vkc_vulkan_buffer* b
                                   vkc_tensor** tensor) {
   return give(__func__, tensor, [&] {
     return wrap_image_output(use(device, "device"), buffer_from(buffer), format_from(format), width, height);
+  });
+}
+
+vkc_status vkc_wrap_hardware_buffer(vkc_device* device, AHardwareBuffer* camera, uint32_t width,
+                                    uint32_t height, vkc_tensor** tensor) {
+  return give(__func__, tensor, [&] {
+    if (camera == nullptr) refuse("camera", "a pointer", "NULL");
+    return wrap_hardware_buffer(use(device, "device"), camera, width, height);
   });
 }
 

@@ -8,6 +8,7 @@ from c_library import Failure, blank, c, core, declare, function, image, model_o
 from headers import FUNCTIONS, ffi, parameters
 
 X = np.zeros((1, 1, 2, 2), np.float32)
+CAMERA = ffi.cast("struct AHardwareBuffer*", X.ctypes.data)
 MAY_BE_NULL = {
     "options",
     "fail.message",
@@ -69,6 +70,7 @@ def plausible_arguments(name, handles, kept):
         "blob": X,
         "bytes": X.nbytes,
         "op": c.NEG,
+        "camera": CAMERA,
     }
     by_name |= {
         "source": on_host,
@@ -212,6 +214,26 @@ def test_a_later_programs_longer_struct_serves_unless_it_sets_a_later_field():
     room = ffi.new("uint32_t[]", [48] + [7] * 11)
     c.model_get_input(model, 0, port := ffi.cast("vkc_port*", room))
     assert (port.size, port.rank, room[10], room[11]) == (48, 4, 7, 7)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda _: c.device_adopt({"reserved": 1}),
+        checked(lambda b, x: c.to_image(b, x, None, {"reserved": 1})),
+        checked(lambda b, x: c.image_to_tensor(b, x, {"reserved": 1}, None)),
+        lambda d: c.scheduler_advance_synced(c.scheduler_create(d, None), 0, 1, {"reserved": 1}),
+    ],
+)
+def test_a_reserved_field_stays_free_for_a_later_meaning(call, device):
+    with pytest.raises(Failure, match="only a later vkc"):
+        call(device)
+
+
+def test_a_device_without_androids_extension_refuses_a_hardware_buffer(device):
+    with pytest.raises(Failure, match="hardware_buffer") as raised:
+        c.wrap_hardware_buffer(device, CAMERA, 2, 2)
+    assert raised.value.status == c.UNSUPPORTED
 
 
 def test_each_thread_has_its_own_message_which_is_cut_between_characters():

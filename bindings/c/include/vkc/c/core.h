@@ -5,7 +5,8 @@
 // - A handle that a call gives is yours to vkc_release(), in any order. It is NULL after a failure.
 // - Text is UTF-8. vkc copies what it keeps of your text, structs and arrays, unless the call says otherwise.
 // - A struct that starts with `size` may grow. Set that to its sizeof, also where vkc fills the struct in.
-//   Zero gives any other field its default, and NULL for `options` gives all the defaults.
+//   Zero gives any other field its default, and NULL for `options` gives all the defaults. A field named
+//   `reserved` must be zero.
 #pragma once
 
 #include <stdint.h>

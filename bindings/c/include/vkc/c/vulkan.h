@@ -107,6 +107,11 @@ VKC_C_API vkc_status vkc_wrap_pixels_output(vkc_device* device, const vkc_vulkan
                                             vkc_pixel_format format, int32_t width, int32_t height,
                                             vkc_tensor** tensor);
 
+/// An Android camera buffer as an image input; see docs/phones.md. This has never run on Android.
+struct AHardwareBuffer;
+VKC_C_API vkc_status vkc_wrap_hardware_buffer(vkc_device* device, struct AHardwareBuffer* camera,
+                                              uint32_t width, uint32_t height, vkc_tensor** tensor);
+
 /// What a submission waits for and signals.
 typedef struct vkc_vulkan_sync {
   uint32_t size;
