@@ -7,13 +7,14 @@ using System.Text;
 
 namespace Vkc {
 
-/// <summary>IL2CPP knows a callback from native code by an attribute of this name.</summary>
-[AttributeUsage(AttributeTargets.Method)]
-internal sealed class MonoPInvokeCallbackAttribute : Attribute {
-  public MonoPInvokeCallbackAttribute(Type signature) {}
-}
-
 internal static class Interop {
+  /// <summary>IL2CPP knows a callback from native code by an attribute of this name. It is nested, or it would
+  /// clash with Unity's own in the app's scripts.</summary>
+  [AttributeUsage(AttributeTargets.Method)]
+  public sealed class MonoPInvokeCallbackAttribute : Attribute {
+    public MonoPInvokeCallbackAttribute(Type signature) {}
+  }
+
   public static void Check(StatusCode code) {
     if (code != StatusCode.Ok) throw new VkcException(code, ReadText(Native.vkc_last_error()));
   }

@@ -63,6 +63,8 @@ public sealed class Model : Handle {
 
   /// <summary>This alone needs the library vkc_c_onnx.</summary>
   public static Model ImportOnnx(string path, OnnxOptions options = null) {
+    // The importer links vkc_c, and the system does not look for that where the runtime does.
+    vkc_version();
     options = options ?? new OnnxOptions();
     using (var pins = new Pins()) {
       var given = new vkc_onnx_options {

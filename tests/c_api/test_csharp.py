@@ -2,10 +2,11 @@
 
 import contextlib
 import re
+import shutil
 from pathlib import Path
 
 import pytest
-from c_library import function
+from c_library import LIBRARIES, function
 from headers import CONSTANTS, FUNCTIONS, HEADERS, ROOT, STRUCTS, ffi, names_in
 from programs import run, save_networks
 
@@ -41,6 +42,13 @@ def test_the_cases_pass(program):
     save_networks()
     passed = re.findall(r"passed (\w+)", run("mono", "--debug", program))
     assert passed == re.findall(r"public static void (\w+)", (HERE / "csharp" / "Cases.cs").read_text())
+
+
+def test_the_importer_is_found_beside_the_program_as_its_first_call(program):
+    save_networks()
+    for file in (program, *LIBRARIES):
+        shutil.copy(file, ".")
+    assert run("mono", program.name, "import", libraries="absent") == "y\n"
 
 
 def spelled(ctype):

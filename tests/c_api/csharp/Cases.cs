@@ -1,4 +1,5 @@
-// Each public method is a test. `Cases.exe describe` prints the bindings' view of the C API instead.
+// Each public method is a test. `Cases.exe describe` prints the bindings' view of the C API instead, and
+// `Cases.exe import` only imports a model.
 using System;
 using System.Collections;
 using System.Collections.Generic;
@@ -14,6 +15,10 @@ static class Cases {
   static int Main(string[] args) {
     if (args.Contains("describe")) {
       Describe.All();
+      return 0;
+    }
+    if (args.Contains("import")) {
+      Console.WriteLine(Model.ImportOnnx("network.onnx").Outputs[0].Name);
       return 0;
     }
     device = new Device(new DeviceOptions {
