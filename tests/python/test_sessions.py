@@ -58,10 +58,17 @@ def test_the_options_fix_freeze_bound_and_expose():
     model = vkc.compile(
         "model.onnx", shapes={"x": [4]}, constants={"shape": [2, 2]}, capacity=3, extra_outputs=["inner"]
     )
-    assert list(model.inputs) == [("x", np.float32, (4,), None, False)]
+    assert list(model.inputs) == [vkc.Port("x", np.float32, (4,), None, False)]
     assert repr(model.keep_outputs(["inner"])) == "<vkc.Model ('x': float32[4]) -> ('inner': float32[2, 2])>"
     with pytest.raises(vkc.Error, match="capacity"):
         vkc.Session(model, backend="cpu").run([1, 2, 3, 4])
+
+
+@pytest.mark.parametrize(("dtype", "frozen"), [("f4", [0.5]), ("f8", np.array([0.5])), ("i8", [2])])
+def test_pythons_numbers_freeze_an_input_of_onnxs_usual_types(dtype, frozen):
+    save_model([node("Mul", ["x", "gain"], ["y"])], {"x": [1], "gain": [1]}, dtype=dtype)
+    model = vkc.compile("model.onnx", constants={"gain": frozen})
+    assert vkc.Session(model, backend="cpu").run([4])[0] == 4 * frozen[0]
 
 
 def test_inputs_go_by_position_name_or_mapping_and_defaults_come_back(device):

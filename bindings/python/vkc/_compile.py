@@ -9,7 +9,7 @@ from typing import Protocol
 from numpy.typing import ArrayLike
 
 from vkc import _native
-from vkc._arrays import numbers
+from vkc._arrays import Array, literal, numbers
 from vkc._graph import Builder
 from vkc._model import Model, Path
 
@@ -40,6 +40,12 @@ def as_file(source: Path | bytes | ModelProto) -> Iterator[Path]:
             raise type(error)(str(error).removeprefix(f"{path}: ")) from None
 
 
+def _frozen(given: ArrayLike, what: str) -> Array:
+    """Python's floats are float32 and its integers int64, as in most ONNX models."""
+    array = numbers(given, what)
+    return literal(given, None, what) if array.dtype.kind == "f" else array
+
+
 def compile(
     source: Builder | Path | bytes | ModelProto,
     *,
@@ -58,6 +64,6 @@ def compile(
         if shapes or constants or extra_outputs or capacity is not None:
             raise TypeError("compile: the options are for ONNX models, and a Builder takes none")
         return Model(source._handle.compile())
-    arrays = {name: numbers(array, f"constant {name!r}") for name, array in (constants or {}).items()}
+    arrays = {name: _frozen(array, f"constant {name!r}") for name, array in (constants or {}).items()}
     with as_file(source) as path:
         return Model(_native.import_onnx(path, dict(shapes or {}), arrays, capacity, extra_outputs))

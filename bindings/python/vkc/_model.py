@@ -1,8 +1,9 @@
 """Compiled models and their ports."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -44,7 +45,8 @@ class Named(Generic[T]):
         return f"Named({dict(self)!r})"
 
 
-class Port(NamedTuple):
+@dataclass(frozen=True)
+class Port:
     """An input or output of a model. An input with a default need not be given."""
 
     name: str

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,8 @@ _CHANNELS = {"rgb8": 3, "rgba8": 4, "r8": 1, "bgr8": 3, "bgra8": 4}
 _YUV = ("nv12", "nv21", "i420")
 
 
-class DeviceInfo(NamedTuple):
+@dataclass(frozen=True)
+class DeviceInfo:
     name: str
     driver: str
     vulkan_version: str
@@ -43,7 +45,8 @@ class Device:
         return f"<vkc.Device {self.info.name}, {self.info.driver}>"
 
 
-class Pixels(NamedTuple):
+@dataclass(frozen=True)
+class Pixels:
     """An image that is not RGB, RGBA or grey. YUV is one array of [height * 3 / 2, width], as in OpenCV."""
 
     array: ArrayLike
@@ -56,7 +59,7 @@ Input: TypeAlias = ArrayLike | Pixels
 def _image(given: object, what: str) -> tuple[Array, str, int, int]:
     """The bytes, format, width and height."""
     format: str | None
-    pixels, format = given if isinstance(given, Pixels) else (given, None)
+    pixels, format = (given.array, given.format) if isinstance(given, Pixels) else (given, None)
     # As an array, Pillow's image of a palette or of CMYK would pass for grey or RGBA.
     if getattr(pixels, "mode", "L") not in ("L", "RGB", "RGBA") and hasattr(pixels, "convert"):
         pixels = pixels.convert("RGBA")
