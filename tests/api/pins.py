@@ -1,4 +1,4 @@
-"""Records the public surface in tests/api/pinned/: declarations, command-line flags and JSON keys."""
+"""Records the public surface in tests/api/pinned/: declarations in each language, flags and JSON keys."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from declarations import declarations
 from onnx import TensorProto, helper, save
+from python_names import public_lines
 
 ROOT = Path(__file__).resolve().parents[2]
 PINNED = Path(__file__).resolve().parent / "pinned"
@@ -27,6 +28,17 @@ def header_lines(_vkc: Path) -> Iterator[str]:
             name = header.relative_to(folder.parent).as_posix()
             yield name
             yield from (f"{name} {line}" for line in declarations(header.read_text()))
+
+
+def python_lines(_vkc: Path) -> Iterator[str]:
+    return public_lines(ROOT / "bindings/python/vkc")
+
+
+def csharp_lines(_vkc: Path) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "Members.exe")
+        printed("mcs", f"-out:{program}", ROOT / "tests/api/Members.cs", *ROOT.glob("bindings/csharp/*.cs"))
+        yield from sorted(printed("mono", program).splitlines())
 
 
 def flag_lines(vkc: Path) -> Iterator[str]:
@@ -69,6 +81,8 @@ def json_lines(vkc: Path) -> Iterator[str]:
 
 SURFACES: dict[str, Callable[[Path], Iterator[str]]] = {
     "headers": header_lines,
+    "python": python_lines,
+    "csharp": csharp_lines,
     "flags": flag_lines,
     "json": json_lines,
 }

@@ -3,6 +3,7 @@ import warnings
 import pins
 import pytest
 from declarations import declarations
+from python_names import module_lines
 
 from driving import VKC
 
@@ -23,6 +24,14 @@ class Thing {
   int size_;
 };
 }
+"""
+MODULE = """
+__all__ = ["Thing", "run"]
+def run(x, axis=1, *, exact=False): ...
+class Thing:
+    size: int
+    def __init__(self):
+        self.name = self._handle = None
 """
 
 
@@ -55,3 +64,20 @@ def test_nothing_public_is_removed_or_changed(surface):
 def test_a_pin_breaks_only_when_callers_would(old, new, breaks):
     assert old in HEADER
     assert bool(pins.missing_from(declarations(HEADER.replace(old, new)), declarations(HEADER))) == breaks
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ("axis=1", "axis=0", True),
+        ("x, axis=1, *,", "x, *, axis=1,", True),
+        (', "run"]', "]", True),
+        ("size: int", "first: int; size: int", True),
+        ("self.name", "self.title", True),
+        ("exact=False", "more=0, exact=False", False),
+        ("_handle", "_state", False),
+    ],
+)
+def test_a_python_pin_breaks_only_when_callers_would(old, new, breaks):
+    before, after = (list(module_lines("vkc", text, ["*"])) for text in (MODULE, MODULE.replace(old, new)))
+    assert old in MODULE and bool(pins.missing_from(after, before)) == breaks
