@@ -8,8 +8,8 @@ using System.Text;
 namespace Vkc {
 
 internal static class Interop {
-  /// <summary>IL2CPP knows a callback from native code by an attribute of this name. It is nested, or it would
-  /// clash with Unity's own in the app's scripts.</summary>
+  /// <summary>IL2CPP knows a callback from native code by an attribute of this name. It is nested, or it
+  /// would clash with Unity's own in the app's scripts.</summary>
   [AttributeUsage(AttributeTargets.Method)]
   public sealed class MonoPInvokeCallbackAttribute : Attribute {
     public MonoPInvokeCallbackAttribute(Type signature) {}
