@@ -3,18 +3,16 @@
 #include <spirv-tools/libspirv.h>
 #include <spirv_cross_c.h>
 
-#include <map>
 #include <memory>
 
 #include "core/errors.h"
 #include "core/text.h"
+#include "gpu/floor.h"
+#include "gpu/kernel_needs.h"
 #include "shader/shader.h"
 
 namespace vkc {
 namespace {
-
-// What every Vulkan 1.1 device allows.
-constexpr int64_t max_invocations = 128, max_group_depth = 64, max_shared_bytes = 16 << 10;
 
 /// SPIRV-Cross and drivers both trust their input, so this comes first.
 Status validate(std::span<const uint32_t> spirv) {
@@ -51,38 +49,20 @@ std::string capability_name(SpvCapability capability) {
   }
 }
 
-/// The bytes of the Workgroup variables, without padding, with specialization constants at their defaults.
-/// SPIRV-Cross's C interface does not list them.
-Result<int64_t> shared_bytes(std::span<const uint32_t> spirv) {
-  constexpr int64_t plenty = INT32_MAX;
-  std::map<uint32_t, int64_t> sizes;  // Of types; and the values of constants.
-  int64_t total = 0;
-  for (auto rest = spirv.subspan(5); !rest.empty(); rest = rest.subspan(rest[0] >> 16)) {
-    const std::span<const uint32_t> words = rest.first(rest[0] >> 16);
-    switch (words[0] & SpvOpCodeMask) {
-      case SpvOpTypeBool:
-      case SpvOpTypeInt:
-      case SpvOpTypeFloat: sizes[words[1]] = 4; break;
-      case SpvOpTypeVector:
-      case SpvOpTypeMatrix: sizes[words[1]] = sizes[words[2]] * words[3]; break;
-      case SpvOpTypeArray:
-        if (!sizes.contains(words[3]))
-          return unsupported(
-              "an array's size is computed from specialization constants; make it a plain constant");
-        sizes[words[1]] = std::min(sizes[words[2]] * sizes[words[3]], plenty);
-        break;
-      case SpvOpTypeStruct:
-        for (const uint32_t member : words.subspan(2))
-          sizes[words[1]] = std::min(sizes[words[1]] + sizes[member], plenty);
-        break;
-      case SpvOpTypePointer: sizes[words[1]] = sizes[words[3]]; break;
-      case SpvOpConstant:
-      case SpvOpSpecConstant: sizes[words[2]] = words[3]; break;
-      case SpvOpVariable: total += words[3] == SpvStorageClassWorkgroup ? sizes[words[1]] : 0; break;
-      default: break;
-    }
+Status check_workgroup(const KernelNeeds& needs) {
+  constexpr int64_t most = floor_limits.maxComputeWorkGroupInvocations;
+  constexpr int64_t most_deep = floor_limits.maxComputeWorkGroupSize[2];
+  const auto [x, y, z] = needs.group_size;
+  if (std::min({x, y, z}) < 1 || std::max(x, y) > most || z > most_deep || x * y * z > most) {
+    return unsupported(
+        "its workgroup is {}x{}x{}, and not every device takes more than {} invocations, or {} along z; make "
+        "it smaller",
+        x, y, z, most, most_deep);
   }
-  return total;
+  if (needs.shared_bytes <= floor_limits.maxComputeSharedMemorySize) return {};
+  return unsupported(
+      "it has {} bytes of shared memory, and not every device gives more than {}; use smaller tiles",
+      needs.shared_bytes, floor_limits.maxComputeSharedMemorySize);
 }
 
 class Reflector {
@@ -92,7 +72,6 @@ class Reflector {
     VKC_TRY(check_entry_point());
     VKC_TRY(check_features());
     VKC_TRY(check_no_other_resources());
-    VKC_TRY(read_group_size());
     VKC_TRY(read_buffers());
     VKC_TRY(read_push_constants());
     spvc_compiler_update_active_builtins(compiler_);
@@ -110,8 +89,7 @@ class Reflector {
 
   Status parse(std::span<const uint32_t> spirv) {
     spvc_context context = nullptr;
-    if (spvc_context_create(&context) != SPVC_SUCCESS)
-      return {StatusCode::out_of_memory, "out of host memory"};
+    if (spvc_context_create(&context) != SPVC_SUCCESS) return no_host_memory();
     context_.reset(context);
     spvc_parsed_ir module = nullptr;
     VKC_TRY(check(spvc_context_parse_spirv(context, spirv.data(), spirv.size(), &module)));
@@ -175,28 +153,6 @@ class Reflector {
           type == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER ? "a uniform buffer" : "an image or a sampler");
     }
     return {};
-  }
-
-  Status read_group_size() {
-    std::array<spvc_specialization_constant, 3> constants = {};
-    spvc_compiler_get_work_group_size_specialization_constants(compiler_, constants.data(), &constants[1],
-                                                               &constants[2]);
-    std::array<int64_t, 3>& size = found_.group_size;
-    for (unsigned axis = 0; axis < size.size(); ++axis) {
-      const SpvId id = constants[axis].id;
-      size[axis] = id != 0
-                       ? spvc_constant_get_scalar_u32(spvc_compiler_get_constant_handle(compiler_, id), 0, 0)
-                       : spvc_compiler_get_execution_mode_argument_by_index(compiler_,
-                                                                            SpvExecutionModeLocalSize, axis);
-    }
-    const auto fits = [](int64_t count) { return count >= 1 && count <= max_invocations; };
-    if (std::all_of(size.begin(), size.end(), fits) && fits(element_count(size)) &&
-        size[2] <= max_group_depth)
-      return {};
-    return unsupported(
-        "its workgroup is {}x{}x{}, and not every device takes more than {} invocations, or {} along z; make "
-        "it smaller",
-        size[0], size[1], size[2], max_invocations, max_group_depth);
   }
 
   spvc_type member_type(spvc_type block, unsigned member) const {
@@ -300,11 +256,10 @@ class Reflector {
 Result<ShaderInterface> reflect(std::span<const uint32_t> spirv) {
   VKC_TRY(validate(spirv));
   VKC_ASSIGN(ShaderInterface found, Reflector().run(spirv));
-  VKC_ASSIGN(const int64_t shared, shared_bytes(spirv));
-  if (shared <= max_shared_bytes) return found;
-  return unsupported(
-      "it has {} bytes of shared memory, and not every device gives more than {}; use smaller tiles", shared,
-      max_shared_bytes);
+  VKC_ASSIGN(const KernelNeeds needs, needs_of(spirv));
+  VKC_TRY(check_workgroup(needs));
+  found.group_size = needs.group_size;
+  return found;
 }
 
 }  // namespace vkc

@@ -43,6 +43,7 @@ add_test(NAME every_call_fails CONFIGURATIONS long
   COMMAND ${CMAKE_COMMAND} -E env VKC_EVERY_CALL=1 $<TARGET_FILE:vkc_faults_tests> -tc=faults*)
 add_test(NAME long_soak CONFIGURATIONS long
   COMMAND ${CMAKE_COMMAND} -E env VKC_LONG_SOAK=1 $<TARGET_FILE:vkc_faults_tests> -tc=soak*)
+add_test(NAME nested_loops CONFIGURATIONS long COMMAND vkc_dynamic_tests --no-skip -tc=nested?loops?on?the?CPU*)
 # What glibc caches for each thread would count as memory in use.
 set_property(TEST faults long_soak APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 # The longest, so it starts first.

@@ -5,6 +5,7 @@
 #include "core/errors.h"
 #include "ir/symbols.h"
 #include "passes/specialize.h"
+#include "plan/repeats.h"
 
 namespace vkc {
 namespace {
@@ -30,7 +31,13 @@ class CpuEngine final : public Engine {
   Graph specialized_;
 };
 
-Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts, const AfterNode& after);
+/// What a graph shares with its bodies.
+struct Run {
+  const AfterNode& after;
+  Repeats repeats = {};
+};
+
+Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts, Run& run);
 
 bool holds(const Tensor& condition) { return to_ints(condition)[0] != 0; }
 
@@ -40,7 +47,7 @@ Status check_shape(const Tensor& found, const Dims& expected) {
 }
 
 Result<Tensors> run_loop(const op::Loop& loop, const Graph& body, Tensors arguments,
-                         const SymbolValues& counts, const AfterNode& after) {
+                         const SymbolValues& counts, Run& run) {
   Tensors stacks;
   for (const NamedValue& row : std::span(body.outputs()).subspan(loop.states)) {
     Dims dims = substitute(body.type(row.id).dims, counts);
@@ -50,7 +57,8 @@ Result<Tensors> run_loop(const op::Loop& loop, const Graph& body, Tensors argume
   }
   for (int64_t iteration = 0; holds(arguments[op::Loop::condition]); ++iteration) {
     if (iteration >= loop.limit.value()) return invalid("{}", op::past_loop_limit(iteration));
-    VKC_ASSIGN(Tensors results, run_graph(body, arguments, counts, after));
+    if (iteration > 0 && !run.repeats.allow_another()) return run.repeats.status();
+    VKC_ASSIGN(Tensors results, run_graph(body, arguments, counts, run));
     for (int64_t i = 0; i < loop.states; ++i) {
       VKC_TRY(check_shape(results[i], to_dims(arguments[i].shape())));
       arguments[i] = std::move(results[i]);
@@ -67,8 +75,7 @@ Result<Tensors> run_loop(const op::Loop& loop, const Graph& body, Tensors argume
   return arguments;
 }
 
-Result<Tensors> run_node(const Node& node, const Tensors& operands, SymbolValues& counts,
-                         const AfterNode& after) {
+Result<Tensors> run_node(const Node& node, const Tensors& operands, SymbolValues& counts, Run& run) {
   if (const std::optional<std::string> symbol = defined_symbol(node)) {
     const int64_t count = to_ints(operands[0])[0];
     const int64_t capacity = substitute(node.op.as<op::Size>()->capacity, counts).value();
@@ -79,9 +86,9 @@ Result<Tensors> run_node(const Node& node, const Tensors& operands, SymbolValues
   VKC_ASSIGN(const Primitive op, substitute(node.op, counts));
   if (!counts.empty() && !is_static(dims_in(op)))
     return invalid("for this data one of its sizes divides by zero");
-  if (const auto* loop = op.as<op::Loop>()) return run_loop(*loop, *node.bodies[0], operands, counts, after);
+  if (const auto* loop = op.as<op::Loop>()) return run_loop(*loop, *node.bodies[0], operands, counts, run);
   if (op.as<op::If>() != nullptr)
-    return run_graph(*node.bodies[holds(operands[0]) ? 0 : 1], operands, counts, after);
+    return run_graph(*node.bodies[holds(operands[0]) ? 0 : 1], operands, counts, run);
   return evaluate(op, operands);
 }
 
@@ -92,8 +99,7 @@ Status naming(const Node& node, const Status& failure) {
 }
 
 /// `counts` has the sizes that the data has decided so far.
-Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts,
-                          const AfterNode& after) {
+Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues counts, Run& run) {
   Tensors values(graph.value_count());
   std::vector<int> uses_left = graph.use_counts();
   const auto use = [&](ValueId id) {
@@ -104,9 +110,9 @@ Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues co
   for (const Node& node : graph.nodes()) {
     Tensors operands;
     for (const ValueId id : node.inputs) operands.push_back(use(id));
-    Result<Tensors> results = without_exceptions([&] { return run_node(node, operands, counts, after); });
+    Result<Tensors> results = without_exceptions([&] { return run_node(node, operands, counts, run); });
     if (!results) return naming(node, results.status());
-    if (after) VKC_TRY(after(node, *results));
+    if (run.after) VKC_TRY(run.after(node, *results));
     for (size_t i = 0; i < node.outputs.size(); ++i) values[node.outputs[i]] = std::move((*results)[i]);
   }
   Tensors outputs;
@@ -117,7 +123,8 @@ Result<Tensors> run_graph(const Graph& graph, TensorSpan inputs, SymbolValues co
 }  // namespace
 
 Result<Tensors> interpret(const Graph& graph, TensorSpan inputs, const AfterNode& after) {
-  return run_graph(graph, inputs, {}, after);
+  Run run = {after};
+  return run_graph(graph, inputs, {}, run);
 }
 
 std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Graph> graph) {

@@ -26,6 +26,7 @@ void Lane::offer(std::shared_ptr<Slot> slot) {
   drop_waiting();
   slot->is_counted = false;
   slot->finished = false;
+  slot->repeats = {};
   waiting_ = std::move(slot);
 }
 
@@ -109,10 +110,10 @@ Status Lane::note_done(std::uint64_t chunk) {
     finished_ = std::move(issued_.front());
     issued_.erase(issued_.begin());
     count_result(*finished_);
-    if (finished_->fault != 0) reset_feedback();
+    if (finished_->fault != 0 || finished_->repeats.is_past_limit()) reset_feedback();
   }
   if (const std::optional<size_t> jump = job_.awaited_jump(); jump && running_->last_chunk <= chunk) {
-    VKC_ASSIGN(const size_t segment, running_->shared->executable->next_segment(*jump));
+    VKC_ASSIGN(const size_t segment, running_->shared->executable->next_segment(*jump, running_->repeats));
     job_.resume_at(segment);
   }
   return {};

@@ -14,8 +14,7 @@ constexpr uint32_t most_intervals = 1 + Chunk::most_slices;
 
 SchedulerState::SchedulerState(Device device, const SchedulerOptions& options)
     : device_(std::move(device)),
-      has_timestamps_(options.use_timestamps &&
-                      Timestamps::are_available(GpuContext::of(device_)->adapter())),
+      has_timestamps_(options.use_timestamps && GpuContext::of(device_)->adapter().timestamp_bits > 0),
       frames_in_flight_(options.frames_in_flight),
       flights_(2 * frames_in_flight_ + 2) {
   intervals_ms_.reserve(most_intervals);

@@ -6,7 +6,7 @@
 
 #include "frames/lane.h"
 #include "frames/stream_access.h"
-#include "frames/timestamps.h"
+#include "gpu/timestamps.h"
 
 namespace vkc {
 

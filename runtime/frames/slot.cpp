@@ -51,7 +51,7 @@ Result<std::shared_ptr<Slot>> create_slot(const std::shared_ptr<StreamPlan>& sha
   const Plan& plan = shared->plan();
   auto slot = std::make_shared<Slot>();
   slot->shared = shared;
-  Ports ports = {.signature = &spec.signature};
+  Ports ports = {.input_infos = spec.signature.inputs, .output_infos = spec.signature.outputs};
   for (size_t i = 0; i < plan.inputs.size(); ++i) {
     DeviceTensor& own = slot->inputs.emplace_back().tensor;
     const std::optional<size_t> fed = spec.feedback_into(i);

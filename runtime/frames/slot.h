@@ -60,8 +60,9 @@ struct Slot {
   std::uint64_t last_chunk = 0;
   std::int64_t leased_to = INT64_MIN;
   bool is_counted = false;  ///< In the stream's statistics.
-  /// Other threads may read `fault` and `shapes` once this is true.
+  /// Other threads may read `repeats`, `fault` and `shapes` once this is true.
   std::atomic<bool> finished = false;
+  Repeats repeats;
   std::uint32_t fault = 0;
   std::vector<Shape> shapes;
 };

@@ -29,6 +29,7 @@ Status StreamResult::status() const {
   return without_exceptions([&]() -> Status {
     if (!finished()) return {};
     const Plan& plan = slot_->shared->plan();
+    VKC_TRY(slot_->repeats.status());
     VKC_TRY(fault_of(plan, slot_->fault));
     for (size_t i = 0; i < plan.outputs.size(); ++i)
       VKC_TRY(check_true_shape(plan.outputs[i], slot_->shapes[i]));

@@ -44,6 +44,8 @@ GpuFamily family_of(std::uint32_t vendor, const VkPhysicalDeviceDriverProperties
 /// The properties beyond Vulkan 1.0's. Those of an extension that the device lacks stay zero.
 struct Details {
   VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+  VkPhysicalDeviceMaintenance3Properties allocations = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
   VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
@@ -59,6 +61,7 @@ Result<Details> details_of(const InstanceFunctions& vulkan, VkPhysicalDevice han
   VKC_ASSIGN(const auto extensions, extensions_of(vulkan, handle));
   Details details;
   VkPhysicalDeviceProperties2 query = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &details.subgroups};
+  link(query, details.allocations);
   const auto add = [&](std::string_view extension, auto& item) {
     if (has_extension(extensions, extension)) link(query, item);
   };
@@ -104,7 +107,7 @@ Result<DeviceTraits> traits_of(const InstanceFunctions& vulkan, const Adapter& a
       (details.subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
       (details.subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) != 0;
   constexpr uint32_t matrix_kernel_buffers = 5;
-  if (features.cooperative_matrix && features.shader_float16 &&
+  if (features.cooperative_matrix && features.shader_float16 && features.subgroup_size_control &&
       limits.maxPerStageDescriptorStorageBuffers >= matrix_kernel_buffers) {
     VKC_ASSIGN(traits.matrix_side, matrix_side_of(vulkan, adapter.handle));
   }
@@ -155,6 +158,7 @@ Result<Adapter> describe_adapter(const InstanceFunctions& vulkan, VkPhysicalDevi
   VKC_ASSIGN(adapter.features, enabled ? *enabled : offered_features(vulkan, handle));
   vulkan.vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
   VKC_ASSIGN(const Details details, details_of(vulkan, handle));
+  adapter.max_allocation_bytes = details.allocations.maxMemoryAllocationSize;
   adapter.info = info_of(adapter.properties, details.driver);
   VKC_ASSIGN(adapter.traits, traits_of(vulkan, adapter, details));
   return adapter;

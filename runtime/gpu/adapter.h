@@ -18,6 +18,7 @@ struct Adapter {
   VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
   VkPhysicalDeviceProperties properties = {};
   VkPhysicalDeviceMemoryProperties memory = {};
+  VkDeviceSize max_allocation_bytes = 0;
   std::uint32_t queue_family = 0;
   std::uint32_t timestamp_bits = 0;  ///< 0 if it cannot time its work.
   double nanoseconds_per_tick = 0;

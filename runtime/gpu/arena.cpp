@@ -29,7 +29,7 @@ Result<Arena> Arena::create(const GpuContext& context, Plan& plan) {
   VKC_ASSIGN(arena.buffer_, Buffer::create(context, plan.arena_bytes, Buffer::Access::device_only,
                                            arena.images_.memory_types));
   VKC_TRY(arena.images_.bind(context, std::move(offsets), arena.buffer_.memory_to_share()));
-  if (arena.buffer_.memory_to_share() == VK_NULL_HANDLE) plan.image_bytes = plan.arena_bytes;
+  plan.image_bytes = arena.images_.own_bytes;
   for (const Owned<VkImage>& image : arena.images_.images) {
     arena.transitions_.push_back(
         barrier_of(*image, {by_kernels, by_kernels, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL}));

@@ -8,6 +8,7 @@
 namespace vkc::cooperative_matrix {
 
 inline constexpr const char* extension = "VK_KHR_cooperative_matrix";
+inline constexpr std::uint32_t spirv_capability = 6022;
 inline constexpr std::uint32_t first_known_to = VK_MAKE_API_VERSION(0, 1, 3, 255);
 
 /// VkPhysicalDeviceCooperativeMatrixFeaturesKHR

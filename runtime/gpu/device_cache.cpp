@@ -29,11 +29,12 @@ Result<std::vector<std::byte>> DeviceCache::pipeline_data() {
 }
 
 Status DeviceCache::add_pipeline_data(std::span<const std::byte> data) {
+  // Some drivers refuse an address that comes with no bytes.
   VKC_ASSIGN(Owned<VkPipelineCache> added,
              vulkan_.create(vulkan_.vkCreatePipelineCache, vulkan_.vkDestroyPipelineCache,
                             {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                              .initialDataSize = data.size(),
-                             .pInitialData = data.data()},
+                             .pInitialData = data.empty() ? nullptr : data.data()},
                             "create a pipeline cache"));
   const std::lock_guard lock(pipelines_mutex_);
   if (*pipelines_ != VK_NULL_HANDLE)

@@ -2,6 +2,7 @@
 
 #include "core/shapes.h"
 #include "gpu/floor.h"
+#include "gpu/timestamps.h"
 
 namespace vkc {
 
@@ -48,16 +49,18 @@ void Executable::record_condition(VkCommandBuffer commands, size_t segment) cons
   memory().record_download(commands, plan_, {&condition->resource, 1});
 }
 
-Result<size_t> Executable::next_segment(size_t segment) const {
+Result<size_t> Executable::next_segment(size_t segment, Repeats& repeats) const {
   const Jump& jump = plan_.jumps[segment];
   if (!jump.condition) return jump.next;
   VKC_TRY(memory().mapped().invalidate());
-  return words(*jump.condition)[0] == 0 ? jump.otherwise : jump.next;
+  const bool holds = words(*jump.condition)[0] != 0 && (jump.next > segment || repeats.allow_another());
+  return holds ? jump.next : jump.otherwise;
 }
 
 Status Executable::run() const {
   VKC_TRY(memory().mapped().flush());
   const std::vector<ResourceId> results = result_resources(plan_, [](size_t) { return true; });
+  Repeats repeats;
   for (size_t number = 0;;) {
     const bool is_last = segment(number).is_last;
     VKC_TRY(context_->queue().run_and_wait([&](VkCommandBuffer commands) {
@@ -66,44 +69,29 @@ Status Executable::run() const {
       own_wiring().record_segment(commands, number);
       if (is_last) memory().record_download(commands, plan_, results);
     }));
-    if (is_last) return memory().mapped().invalidate();
-    VKC_ASSIGN(number, next_segment(number));
+    if (is_last) break;
+    VKC_ASSIGN(number, next_segment(number, repeats));
   }
+  VKC_TRY(repeats.status());
+  return memory().mapped().invalidate();
 }
 
 Result<std::vector<double>> Executable::profile(const Wiring& wiring) const {
-  const Vulkan& vulkan = context_->vulkan();
   const Adapter& adapter = context_->adapter();
   if (adapter.timestamp_bits == 0)
     return unsupported("{} has no timestamps to profile with", adapter.info.name);
-  const auto count = static_cast<uint32_t>(plan_.dispatches.size() + 1);
-  VKC_ASSIGN(Owned<VkQueryPool> created, vulkan.create(vulkan.vkCreateQueryPool, vulkan.vkDestroyQueryPool,
-                                                       {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                                        .queryCount = count},
-                                                       "create timestamps"));
-  const auto kept = context_->queue().retiring(std::make_shared<Owned<VkQueryPool>>(std::move(created)));
-  const Owned<VkQueryPool>& queries = *kept;
-  const auto record_timed_run = [&](VkCommandBuffer commands) {
-    vulkan.vkCmdResetQueryPool(commands, *queries, 0, count);
-    for (uint32_t i = 0; i < count; ++i) {
-      if (i > 0) wiring.record(commands, i - 1, i);
-      vulkan.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, *queries, i);
+  const size_t count = plan_.dispatches.size();
+  VKC_ASSIGN(Timestamps created, Timestamps::create(*context_, static_cast<uint32_t>(count)));
+  const auto timestamps = context_->queue().retiring(std::make_shared<Timestamps>(std::move(created)));
+  VKC_TRY(context_->queue().run_and_wait([&](VkCommandBuffer commands) {
+    timestamps->record_start(commands, count);
+    for (size_t i = 0; i < count; ++i) {
+      wiring.record(commands, i, i + 1);
+      timestamps->record_lap(commands);
     }
-  };
-  VKC_TRY(context_->queue().run_and_wait(record_timed_run));
-
-  std::vector<std::uint64_t> ticks(count);
-  VKC_TRY(check(vulkan.vkGetQueryPoolResults(vulkan.device, *queries, 0, count, std::span(ticks).size_bytes(),
-                                             ticks.data(), sizeof(ticks[0]),
-                                             VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                "read timestamps"));
-  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - adapter.timestamp_bits);
+  }));
   std::vector<double> milliseconds;
-  for (uint32_t i = 1; i < count; ++i) {
-    milliseconds.push_back(static_cast<double>((ticks[i] - ticks[i - 1]) & mask) *
-                           adapter.nanoseconds_per_tick / 1e6);
-  }
+  VKC_TRY(timestamps->read_ms(milliseconds));
   return milliseconds;
 }
 

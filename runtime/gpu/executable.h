@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/wiring.h"
+#include "plan/repeats.h"
 
 namespace vkc {
 
@@ -34,8 +35,9 @@ class Executable {
   Segment segment(std::size_t number) const;
   /// What must follow a segment that has a condition.
   void record_condition(VkCommandBuffer commands, std::size_t segment) const;
-  /// The segment after this one. If it has a condition, its commands must be done.
-  Result<std::size_t> next_segment(std::size_t segment) const;
+  /// The segment after this one. If it has a condition, its commands must be done. Once `repeats` is past its
+  /// limit every loop is left, so that the run still reaches its end and signals what waits for it.
+  Result<std::size_t> next_segment(std::size_t segment, Repeats& repeats) const;
 
   /// Uploads every input from words(), records and runs the whole plan, waits, and downloads every output.
   Status run() const;

@@ -11,24 +11,6 @@
 namespace vkc {
 namespace {
 
-constexpr VkPhysicalDeviceLimits floor_limits = {.maxImageDimension2D = 4096,
-                                                 .maxImageArrayLayers = 256,
-                                                 .maxTexelBufferElements = 65536,
-                                                 .maxUniformBufferRange = 16 << 10,
-                                                 .maxStorageBufferRange = 128 << 20,
-                                                 .maxPushConstantsSize = 128,
-                                                 .maxMemoryAllocationCount = 4096,
-                                                 .maxPerStageDescriptorUniformBuffers = 12,
-                                                 .maxPerStageDescriptorStorageBuffers = 4,
-                                                 .maxPerStageDescriptorSampledImages = 16,
-                                                 .maxPerStageDescriptorStorageImages = 4,
-                                                 .maxComputeSharedMemorySize = 16 << 10,
-                                                 .maxComputeWorkGroupCount = {65535, 65535, 65535},
-                                                 .maxComputeWorkGroupInvocations = 128,
-                                                 .maxComputeWorkGroupSize = {128, 128, 64},
-                                                 .minUniformBufferOffsetAlignment = 256,
-                                                 .minStorageBufferOffsetAlignment = 256};
-
 Status at_most(std::int64_t limit, std::int64_t found, std::string_view what) {
   if (found <= limit) return {};
   return failure(StatusCode::internal, "expected at most {} {} on the floor, found {}; please report it",
@@ -102,6 +84,7 @@ void clamp_to_floor(Adapter& adapter) {
   limits.maxMemoryAllocationCount = floor_limits.maxMemoryAllocationCount;
   limits.minUniformBufferOffsetAlignment = floor_limits.minUniformBufferOffsetAlignment;
   limits.minStorageBufferOffsetAlignment = floor_limits.minStorageBufferOffsetAlignment;
+  adapter.max_allocation_bytes = VkDeviceSize{1} << 30;
   adapter.features = {.sampler_ycbcr_conversion = adapter.features.sampler_ycbcr_conversion};
   adapter.traits = {.family = adapter.traits.family,
                     .max_loop_iterations = adapter.traits.max_loop_iterations,

@@ -3,9 +3,8 @@
 // After the core, which it needs.
 #include <vulkan/vulkan_android.h>
 
-#include <bit>
-
 #include "gpu/image_capture.h"
+#include "gpu/memory.h"
 #include "gpu/wrapped_images.h"
 #include "vkc/android.h"
 
@@ -31,10 +30,9 @@ class HardwareImage {
 
  private:
   /// YCbCr goes by the external format even if Vulkan has a name for it, so that the driver orders its
-  /// planes.
+  /// planes. The suggested model does not tell: some drivers suggest BT.601 for RGBA too.
   bool is_external() const {
-    return format_.format == VK_FORMAT_UNDEFINED ||
-           format_.suggestedYcbcrModel != VK_SAMPLER_YCBCR_MODEL_CONVERSION_RGB_IDENTITY;
+    return format_.format == VK_FORMAT_UNDEFINED || format_.format >= VK_FORMAT_G8B8G8R8_422_UNORM;
   }
   VkExternalFormatANDROID external_format() const {
     return {.sType = VK_STRUCTURE_TYPE_EXTERNAL_FORMAT_ANDROID,
@@ -85,13 +83,10 @@ class HardwareImage {
         .sType = VK_STRUCTURE_TYPE_IMPORT_ANDROID_HARDWARE_BUFFER_INFO_ANDROID, .buffer = buffer};
     const VkMemoryDedicatedAllocateInfo dedicated = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .pNext = &imported, .image = *image_};
-    const auto type = static_cast<std::uint32_t>(std::countr_zero(properties_.memoryTypeBits));
-    VKC_ASSIGN(memory_, vulkan_.create(vulkan_.vkAllocateMemory, vulkan_.vkFreeMemory,
-                                       {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                        .pNext = &dedicated,
-                                        .allocationSize = properties_.allocationSize,
-                                        .memoryTypeIndex = type},
-                                       "import the hardware buffer"));
+    const VkMemoryRequirements needs = {.size = properties_.allocationSize,
+                                        .memoryTypeBits = properties_.memoryTypeBits};
+    VKC_ASSIGN(memory_,
+               Allocation::create(context_, needs, {0}, &dedicated).with_context("the hardware buffer"));
     return check(vulkan_.vkBindImageMemory(vulkan_.device, *image_, *memory_, 0), "bind the hardware buffer");
   }
 
@@ -120,7 +115,7 @@ class HardwareImage {
       VK_STRUCTURE_TYPE_ANDROID_HARDWARE_BUFFER_PROPERTIES_ANDROID};
   VkAndroidHardwareBufferFormatPropertiesANDROID format_ = {
       VK_STRUCTURE_TYPE_ANDROID_HARDWARE_BUFFER_FORMAT_PROPERTIES_ANDROID};
-  Owned<VkDeviceMemory> memory_;
+  Allocation memory_;
   Owned<VkImage> image_;
   Owned<VkSamplerYcbcrConversion> conversion_;
   Owned<VkSampler> sampler_;

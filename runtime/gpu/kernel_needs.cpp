@@ -33,7 +33,8 @@ class NeedsReader {
         if (operands[1] == spv::DecorationBuiltIn && operands[2] == spv::BuiltInWorkgroupSize)
           group_size_id_ = operands[0];
         break;
-      case spv::OpConstant: constants_[operands[1]] = operands[2]; break;
+      case spv::OpConstant:
+      case spv::OpSpecConstant: constants_[operands[1]] = operands[2]; break;
       case spv::OpConstantComposite:
       case spv::OpSpecConstantComposite:
         for (std::size_t axis = 0; operands[1] == group_size_id_ && axis < 3; ++axis) {
@@ -43,7 +44,7 @@ class NeedsReader {
         break;
       case spv::OpVariable:
         if (operands[2] != spv::StorageClassWorkgroup) break;
-        if (!layouts_.contains(operands[0])) return unknown("shared memory");
+        if (!layouts_.contains(operands[0])) return unknown("amount of shared memory");
         needs_.shared_bytes = after(needs_.shared_bytes, layouts_[operands[0]]);
         break;
       default: note_type(op, operands);
@@ -54,17 +55,22 @@ class NeedsReader {
   const KernelNeeds& needs() const { return needs_; }
 
  private:
+  /// Sizes stop here, so that one times a count cannot overflow.
+  static constexpr std::int64_t plenty = 1 << 30;
+
   /// By the rules of a storage buffer, which Vulkan gives as the most that shared variables may take.
   struct Layout {
     std::int64_t bytes, alignment;
   };
 
   static Status unknown(std::string_view what) {
-    return failure(StatusCode::internal, "expected constants to decide a kernel's {}; please report it",
-                   what);
+    return unsupported("its {} is computed from specialization constants; make it a plain constant", what);
   }
   static std::int64_t after(std::int64_t offset, const Layout& layout) {
-    return round_up(offset, layout.alignment) + layout.bytes;
+    return std::min(round_up(offset, layout.alignment) + layout.bytes, plenty);
+  }
+  static Layout repeated(const Layout& element, std::int64_t count) {
+    return {std::min(round_up(element.bytes, element.alignment) * count, plenty), element.alignment};
   }
 
   /// A type that is made of one without a layout gets none.
@@ -78,11 +84,9 @@ class NeedsReader {
       const std::int64_t lane = layouts_[operands[1]].bytes;
       layouts_[operands[0]] = {lane * operands[2], lane * round_up(operands[2], 2)};
     }
-    if (op == spv::OpTypeArray && has(1) && constants_.contains(operands[2])) {
-      const Layout element = layouts_[operands[1]];
-      layouts_[operands[0]] = {round_up(element.bytes, element.alignment) * constants_[operands[2]],
-                               element.alignment};
-    }
+    if (op == spv::OpTypeMatrix) layouts_[operands[0]] = repeated(layouts_[operands[1]], operands[2]);
+    if (op == spv::OpTypeArray && has(1) && constants_.contains(operands[2]))
+      layouts_[operands[0]] = repeated(layouts_[operands[1]], constants_[operands[2]]);
     if (op != spv::OpTypeStruct) return;
     Layout whole = {0, 1};
     for (std::size_t i = 1; i < operands.size(); ++i) {

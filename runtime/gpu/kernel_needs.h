@@ -15,7 +15,7 @@ struct KernelNeeds {
   std::int64_t optional_capabilities = 0;  ///< How many it declares that need a feature or an extension.
 };
 
-/// `spirv` is one of our own kernels, with its constants frozen.
+/// `spirv` must be valid. Its specialization constants count at their defaults.
 Result<KernelNeeds> needs_of(std::span<const std::uint32_t> spirv);
 
 }  // namespace vkc

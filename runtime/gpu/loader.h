@@ -31,8 +31,8 @@
   F(vkDestroyPipelineLayout) F(vkDestroyQueryPool) F(vkDestroySampler) F(vkDestroySamplerYcbcrConversion) \
   F(vkDestroyShaderModule) F(vkEndCommandBuffer) F(vkFlushMappedMemoryRanges) F(vkFreeMemory) \
   F(vkGetBufferMemoryRequirements) F(vkGetDeviceQueue) F(vkGetFenceStatus) F(vkGetImageMemoryRequirements) \
-  F(vkGetPipelineCacheData) F(vkGetQueryPoolResults) F(vkInvalidateMappedMemoryRanges) F(vkMapMemory) \
-  F(vkMergePipelineCaches) F(vkQueueSubmit) F(vkResetFences) F(vkUpdateDescriptorSets) F(vkWaitForFences)
+  F(vkGetPipelineCacheData) F(vkInvalidateMappedMemoryRanges) F(vkMapMemory) F(vkMergePipelineCaches) \
+  F(vkQueueSubmit) F(vkResetFences) F(vkUpdateDescriptorSets) F(vkWaitForFences)
 // clang-format on
 
 #define VKC_DECLARE_FUNCTION(name) PFN_##name name = nullptr;

@@ -29,6 +29,14 @@ std::optional<uint32_t> find_memory_type(const VkPhysicalDeviceMemoryProperties&
   return std::nullopt;
 }
 
+/// Past this limit a driver need not fail: some cut the size to 32 bits.
+Status check_allocation_size(const Adapter& adapter, VkDeviceSize bytes) {
+  if (bytes <= adapter.max_allocation_bytes) return {};
+  return unsupported(
+      "it needs {} bytes in one allocation, and this device allows {}; use a smaller input or model", bytes,
+      adapter.max_allocation_bytes);
+}
+
 Result<Allocation> allocate_for_device(const GpuContext& context, const VkMemoryRequirements& needs) {
   return Allocation::create(context, needs, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0});
 }
@@ -58,8 +66,10 @@ Result<Owned<VkImage>> create_image(const Vulkan& vulkan, const ImageExtent& ext
 }  // namespace
 
 Result<Allocation> Allocation::create(const GpuContext& context, const VkMemoryRequirements& needs,
-                                      std::initializer_list<VkMemoryPropertyFlags> choices) {
+                                      std::initializer_list<VkMemoryPropertyFlags> choices,
+                                      const void* next) {
   const Adapter& adapter = context.adapter();
+  VKC_TRY(check_allocation_size(adapter, needs.size));
   const std::string action = fmt::format("allocate {} bytes", needs.size);
   const std::optional<uint32_t> type = find_memory_type(adapter.memory, needs, choices);
   if (!type) return check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action);
@@ -78,6 +88,7 @@ Result<Allocation> Allocation::create(const GpuContext& context, const VkMemoryR
   const Vulkan& vulkan = context.vulkan();
   VKC_ASSIGN(self.memory_, vulkan.create(vulkan.vkAllocateMemory, vulkan.vkFreeMemory,
                                          {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                          .pNext = next,
                                           .allocationSize = needs.size,
                                           .memoryTypeIndex = *type},
                                          action));
@@ -89,6 +100,7 @@ Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access a
   const Vulkan& vulkan = context.vulkan();
   // A multiple of any nonCoherentAtomSize.
   const auto size = static_cast<VkDeviceSize>(round_up(std::max<int64_t>(bytes, 1), resource_alignment));
+  VKC_TRY(check_allocation_size(context.adapter(), size));
   Buffer buffer;
   buffer.vulkan_ = &vulkan;
   buffer.bytes_ = bytes;
@@ -99,8 +111,12 @@ Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access a
                     "create a buffer"));
   VkMemoryRequirements needs;
   vulkan.vkGetBufferMemoryRequirements(vulkan.device, *buffer.buffer_, &needs);
-  buffer.can_share_ = (needs.memoryTypeBits & memory_types) != 0;
-  if (buffer.can_share_) needs.memoryTypeBits &= memory_types;
+  // A discrete GPU may have only the host's memory in common between buffers and images.
+  const VkMemoryRequirements in_common = {needs.size, needs.alignment, needs.memoryTypeBits & memory_types};
+  buffer.can_share_ =
+      find_memory_type(context.adapter().memory, in_common, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT})
+          .has_value();
+  if (buffer.can_share_) needs = in_common;
   VKC_ASSIGN(buffer.memory_, access == Access::mapped ? allocate_for_host(context, needs)
                                                       : allocate_for_device(context, needs));
   VKC_TRY(
@@ -109,7 +125,7 @@ Result<Buffer> Buffer::create(const GpuContext& context, int64_t bytes, Access a
     void* data = nullptr;
     VKC_TRY(
         check(vulkan.vkMapMemory(vulkan.device, *buffer.memory_, 0, VK_WHOLE_SIZE, 0, &data), "map memory"));
-    buffer.words_ = {static_cast<uint32_t*>(data), size / sizeof(uint32_t)};
+    buffer.words_ = {static_cast<uint32_t*>(data), static_cast<size_t>(size / sizeof(uint32_t))};
   }
   return buffer;
 }
@@ -165,6 +181,7 @@ Status ImageSet::bind(const GpuContext& context, Ints offsets, VkDeviceMemory sh
     VKC_ASSIGN(memory, allocate_for_device(context, {.size = static_cast<VkDeviceSize>(end),
                                                      .memoryTypeBits = memory_types}));
     shared = *memory;
+    own_bytes = end;
   }
   for (size_t i = 0; i < images.size(); ++i) {
     VKC_TRY(check(vulkan.vkBindImageMemory(vulkan.device, *images[i], shared, offsets[i]), "bind an image"));

@@ -15,9 +15,11 @@ constexpr VkFormat texel_format(bool halves) {
 class Allocation {
  public:
   Allocation() = default;
-  /// Takes the first memory type that has the first of `choices` that any type has.
+  /// Takes the first memory type that has the first of `choices` that any type has. `next` extends the
+  /// VkMemoryAllocateInfo.
   static Result<Allocation> create(const GpuContext& context, const VkMemoryRequirements& needs,
-                                   std::initializer_list<VkMemoryPropertyFlags> choices);
+                                   std::initializer_list<VkMemoryPropertyFlags> choices,
+                                   const void* next = nullptr);
 
   VkDeviceMemory operator*() const { return *memory_; }
   bool is_coherent() const { return is_coherent_; }
@@ -38,7 +40,8 @@ class Buffer {
   enum class Access { device_only, mapped };
 
   Buffer() = default;
-  /// Its memory is of one of `memory_types`, a bit for each, if any of those can hold a buffer.
+  /// Its memory is of one of `memory_types`, a bit for each, if any of those is the device's own and can
+  /// hold a buffer.
   static Result<Buffer> create(const GpuContext& context, std::int64_t bytes, Access access,
                                std::uint32_t memory_types = ~0U);
   /// One that lasts until the work submitted on it is done. Its owners must go before the device does.
@@ -78,6 +81,7 @@ struct ImageSet {
   std::vector<Footprint> footprints;
   std::uint32_t memory_types = ~0U;  ///< A bit for each that can hold them all.
   Allocation memory;
+  std::int64_t own_bytes = 0;  ///< Of `memory`.
   std::vector<Owned<VkImage>> images;
   std::vector<Owned<VkImageView>> views;
 };

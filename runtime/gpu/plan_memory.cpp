@@ -91,13 +91,13 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
   for (const Resource& resource : plan.resources) {
     if (resource.role != Resource::Role::constant) continue;
     offsets.emplace_back(&resource, resource.image ? total : resource.place);
-    if (resource.image) total += resource.bytes;
+    // A copy starts at a whole texel, and the next image's may be larger than this one's.
+    if (resource.image) total += round_up(resource.bytes, resource_alignment);
   }
   VKC_ASSIGN(const auto kept, Buffer::create_shared(context, total, Buffer::Access::mapped));
   const Buffer& staging = *kept;
   for (const auto& [resource, offset] : offsets) {
-    std::copy(resource->contents.begin(), resource->contents.end(),
-              &staging.words()[offset / sizeof(uint32_t)]);
+    std::ranges::copy(resource->contents, staging.words().begin() + offset / word_bytes);
   }
   VKC_TRY(staging.flush());
 

@@ -3,6 +3,8 @@
 #include <map>
 #include <vector>
 
+#include "gpu/cooperative_matrix.h"
+
 namespace vkc {
 namespace {
 
@@ -15,6 +17,17 @@ Status check_built(VkResult result, std::string_view name) {
                  "the driver could not build the {} kernel (VkResult {}); try another precision, or another "
                  "driver",
                  name, static_cast<int>(result));
+}
+
+/// Before SPIR-V 1.6, a pipeline with cooperative matrices must ask for full subgroups.
+VkPipelineShaderStageCreateFlags stage_flags_for(std::span<const std::uint32_t> spirv) {
+  // They come first after the header, and take two words each.
+  constexpr std::uint32_t op_capability = 2 << 16 | 17;
+  for (std::size_t i = 5; i + 1 < spirv.size() && spirv[i] == op_capability; i += 2) {
+    if (spirv[i + 1] == cooperative_matrix::spirv_capability)
+      return VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -104,6 +117,7 @@ Result<Owned<VkPipeline>> create_compute_pipeline(const Vulkan& vulkan, std::spa
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .flags = stage_flags_for(spirv),
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = *shader,
                 .pName = "main"},

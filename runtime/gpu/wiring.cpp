@@ -5,7 +5,6 @@
 #include "core/shapes.h"
 #include "core/text.h"
 #include "gpu/executable.h"
-#include "session/signature.h"
 
 namespace vkc {
 
@@ -16,10 +15,8 @@ class Router {
 
   Status route(const Ports& ports) {
     const Plan& plan = executable_.plan();
-    const Signature nameless;
-    const Signature& names = ports.signature != nullptr ? *ports.signature : nameless;
-    const std::vector<Port> inputs = paired(plan.inputs, ports.inputs, names.inputs, "input");
-    std::vector<Port> outputs = paired(plan.outputs, ports.outputs, names.outputs, "output");
+    const std::vector<Port> inputs = paired(plan.inputs, ports.inputs, ports.input_infos, "input");
+    std::vector<Port> outputs = paired(plan.outputs, ports.outputs, ports.output_infos, "output");
     if (plan.ledger) outputs.push_back({&*plan.ledger, ports.ledger, "the ledger"});
     VKC_TRY(check_sizes(inputs));
     VKC_TRY(check_sizes(outputs));

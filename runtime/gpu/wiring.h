@@ -6,18 +6,18 @@
 
 #include "gpu/commands.h"
 #include "gpu/plan_memory.h"
+#include "vkc/dim.h"
 
 namespace vkc {
 
 class Executable;
-struct Signature;
 
 /// Where the inputs and outputs of a plan lie, in its order. A port with no range, or past the end of its
 /// list, stays in the Executable's own memory.
 struct Ports {
   std::vector<std::optional<BufferRange>> inputs, outputs;
   std::optional<BufferRange> ledger;
-  const Signature* signature = nullptr;  ///< Gives the ports their names in errors.
+  std::span<const TensorInfo> input_infos, output_infos;  ///< Give the ports their names in errors.
 };
 
 class Wiring {
@@ -40,9 +40,6 @@ class Wiring {
   void record_end(VkCommandBuffer commands) const;
   /// All of one segment: with the beginning, and the end or its jump's condition, where they belong.
   void record_segment(VkCommandBuffer commands, std::size_t segment) const;
-
-  /// How many ports could not be used in place.
-  std::size_t copy_count() const { return copies_in_.size() + copies_out_.size(); }
 
  private:
   friend class Router;

@@ -92,8 +92,7 @@ Status check_image(const GpuContext& context, const VulkanImage& image) {
   if (image.owner < VK_QUEUE_FAMILY_FOREIGN_EXT) {
     return invalid(
         "expected a foreign or external owner, found queue family {}; share the image concurrently, or "
-        "transfer "
-        "it yourself",
+        "transfer it yourself",
         image.owner);
   }
   return {};

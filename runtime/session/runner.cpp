@@ -2,6 +2,7 @@
 
 #include "core/elements.h"
 #include "core/text.h"
+#include "session/outputs.h"
 #include "vkc/vulkan.h"
 
 namespace vkc {
@@ -52,6 +53,7 @@ Status Runner::submit(std::span<const Tensor> inputs, bool downloads, const Vulk
   if (hookup->segments.empty()) VKC_TRY(record_commands_of(*hookup));
   VKC_ASSIGN(const bool has_uploads, stage_inputs(inputs, false));
   const auto upload = [&](VkCommandBuffer commands) { record_uploads(commands); };
+  repeats_ = {};
   for (size_t number = 0;;) {
     const Executable::Segment segment = executable_->segment(number);
     VulkanSync part = sync != nullptr ? *sync : VulkanSync();
@@ -63,7 +65,7 @@ Status Runner::submit(std::span<const Tensor> inputs, bool downloads, const Vulk
     if (number == 0) note_uploads();
     if (segment.is_last) break;
     if (segment.has_condition) VKC_TRY(queue_.wait(ticket_));
-    VKC_ASSIGN(number, executable_->next_segment(number));
+    VKC_ASSIGN(number, executable_->next_segment(number, repeats_));
   }
   ledger_is_downloaded_ = downloads;
   return {};
@@ -96,6 +98,11 @@ Status Runner::wait() {
   }
   VKC_TRY(queue_.wait(ticket_));
   return executable_->memory().mapped().invalidate();
+}
+
+Status Runner::fault() const {
+  VKC_TRY(repeats_.status());
+  return check_faults(*executable_);
 }
 
 Result<std::vector<double>> Runner::profile() {
@@ -148,7 +155,7 @@ void Runner::forget_old_hookups() {
 
 Result<std::shared_ptr<Runner::Hookup>> Runner::create_hookup() const {
   auto hookup = std::make_shared<Hookup>();
-  Ports ports = {.signature = &settings_.signature};
+  Ports ports = {.input_infos = settings_.signature.inputs, .output_infos = settings_.signature.outputs};
   for (size_t port = 0; port < settings_.inputs.size() + settings_.outputs.size(); ++port) {
     hookup->storages.push_back(weak_storage_of(tensor_at(port)));
     const bool is_input = port < settings_.inputs.size();

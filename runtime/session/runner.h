@@ -37,6 +37,8 @@ class Runner {
   Status record(std::span<const Tensor> inputs, VkCommandBuffer commands);
   /// Waits for the latest submit; then the host can read what that downloaded, and the ledger.
   Status wait();
+  /// What was wrong with the data of the run that was waited for.
+  Status fault() const;
   Result<std::vector<double>> profile();
 
  private:
@@ -73,6 +75,7 @@ class Runner {
   std::vector<Upload> uploads_;
   std::vector<std::vector<std::uint32_t>> inline_words_;
   Ticket ticket_ = 0;
+  Repeats repeats_;       ///< Of the latest submit.
   bool is_busy_ = false;  ///< Whether earlier work was still in flight when the inputs were staged.
   bool ledger_is_downloaded_ = true;
 };

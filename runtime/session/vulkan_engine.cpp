@@ -47,7 +47,7 @@ Status VulkanEngine::run(std::span<const Tensor> inputs, std::vector<Tensor>& ou
   submitted_ = &runner;
   VKC_TRY(runner.wait());
   submitted_ = nullptr;
-  VKC_TRY(check_faults(runner.executable()));
+  VKC_TRY(runner.fault());
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (settings_.outputs[i]) continue;
     VKC_TRY(read_output(runner.executable(), i, outputs[i]));
@@ -69,7 +69,7 @@ Status VulkanEngine::record(std::span<const Tensor> inputs, VkCommandBuffer comm
 Status VulkanEngine::wait() {
   if (submitted_ == nullptr) return {};
   VKC_TRY(submitted_->wait());
-  return check_faults(submitted_->executable());
+  return submitted_->fault();
 }
 
 const Plan* VulkanEngine::plan() const {

@@ -108,6 +108,17 @@ TEST_CASE("a shader that not every device can run is refused with the reason") {
       {buffers + "layout(local_size_x = 16, local_size_y = 16) in;" + copy, "", "workgroup is 16x16x1"},
       {buffers + "shared vec4 tile[33][32]; void main() { y[0] = tile[1][2].x + x[0]; }", "",
        "16896 bytes of shared memory"},
+      {buffers + "shared vec3 tile[1025]; void main() { y[0] = tile[1].x + x[0]; }", "",
+       "16400 bytes of shared"},
+      {buffers + "shared mat3 tile[400]; void main() { y[0] = tile[1][2].x + x[0]; }", "",
+       "19200 bytes of shared"},
+      {buffers +
+           "layout(constant_id = 0) const int N = 4097; shared float t[N]; void main() { y[0] = t[1]; }",
+       "", "16388 bytes of shared"},
+      {buffers +
+           "layout(constant_id = 0) const int N = 4; shared float t[N * N]; void main() { y[0] = t[1]; }",
+       "", "computed from specialization constants"},
+      {buffers + "layout(local_size_x_id = 0, local_size_x = 256) in;" + copy, "", "workgroup is 256x1x1"},
       {buffers + "layout(push_constant) uniform P { layout(offset = 128) float a; };" + copy, "",
        "132 bytes of push constants"},
       {buffers + "layout(push_constant) uniform P { mat2 turn; };" + copy, "", "push constant \"turn\""},

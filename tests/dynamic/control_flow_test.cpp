@@ -1,5 +1,7 @@
+#include "cpu/interpreter.h"
 #include "dynamic/checks.h"
 #include "padding/padding.h"
+#include "passes/passes.h"
 #include "passes/specialize.h"
 
 namespace vkc {
@@ -174,6 +176,21 @@ TEST_CASE("an endless loop stops at its limit with an error") {
   })[0]);
   check_both(example, example.inputs(), {scalar_of(i32, 0)});
   check_both_fail(example, {scalar_of(i32, 21)}, "still going after 20 iterations");
+}
+
+// It takes 20 s, so only `ctest -C long` runs it.
+TEST_CASE("nested loops on the CPU stop at the limit for a run" * doctest::skip()) {
+  Example example;
+  const Value goes_on = example.input(scalar_of(boolean, 1));
+  const LoopBody inner = [&](const Value& /*iteration*/, const Values& carried) {
+    return Values{goes_on, carried[0]};
+  };
+  const LoopBody outer = [&](const Value& /*iteration*/, const Values& carried) {
+    return Values{goes_on, repeat(Dim(50'000), goes_on, carried, inner)[0]};
+  };
+  example.output(repeat(Dim(50'000), goes_on, {goes_on}, outer)[0]);
+  CHECK(interpret(must(optimize(example.graph())), example.inputs()).status().message().c_str() ==
+        Contains("after 1000000 iterations in all"));
 }
 
 }  // namespace

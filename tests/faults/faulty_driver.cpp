@@ -14,6 +14,7 @@ constexpr VkDeviceSize atom_bytes = 256;
 
 struct Memory {
   VkDeviceSize bytes = 0;
+  std::uint32_t type = 0;
   std::byte* device_side = nullptr;
   std::vector<std::byte> host_side = {};
 };
@@ -101,6 +102,39 @@ void behave(Call<"vkGetPhysicalDeviceMemoryProperties"> /*call*/,
             VkPhysicalDeviceMemoryProperties* memory) {
   real(device, memory);
   for (VkMemoryType& type : memory->memoryTypes) type.propertyFlags &= ~VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  if (!the_driver->quirks.memory_types) return;
+  memory->memoryTypeCount = 3;
+  memory->memoryTypes[0] = memory->memoryTypes[1] = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+  memory->memoryTypes[2] = {VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT};
+}
+
+void behave(Call<"vkGetBufferMemoryRequirements"> /*call*/, PFN_vkGetBufferMemoryRequirements real,
+            VkDevice device, VkBuffer buffer, VkMemoryRequirements* needs) {
+  real(device, buffer, needs);
+  if (const auto& types = the_driver->quirks.memory_types) needs->memoryTypeBits = types->for_buffers;
+}
+
+void behave(Call<"vkGetImageMemoryRequirements"> /*call*/, PFN_vkGetImageMemoryRequirements real,
+            VkDevice device, VkImage image, VkMemoryRequirements* needs) {
+  real(device, image, needs);
+  if (const auto& types = the_driver->quirks.memory_types) needs->memoryTypeBits = types->for_images;
+}
+
+VkResult behave(Call<"vkAllocateMemory"> /*call*/, PFN_vkAllocateMemory real, VkDevice device,
+                const VkMemoryAllocateInfo* asked, const VkAllocationCallbacks* allocator,
+                VkDeviceMemory* memory) {
+  VkMemoryAllocateInfo info = *asked;
+  if (the_driver->quirks.memory_types) info.memoryTypeIndex = 0;
+  return real(device, &info, allocator, memory);
+}
+
+VkResult behave(Call<"vkBindImageMemory"> /*call*/, PFN_vkBindImageMemory real, VkDevice device,
+                VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
+  if (const auto& types = the_driver->quirks.memory_types) {
+    constexpr std::uint32_t of_the_device = 0b011;
+    CHECK((1U << the_driver->memories.at(memory).type & types->for_images & of_the_device) != 0);
+  }
+  return real(device, image, memory, offset);
 }
 
 VkResult behave(Call<"vkEnumerateDeviceExtensionProperties"> /*call*/,
@@ -128,6 +162,10 @@ VkResult carry(std::span<const VkMappedMemoryRange> ranges, bool to_device) {
     return VK_SUCCESS;
   for (const VkMappedMemoryRange& range : ranges) {
     Memory& memory = the_driver->memories.at(range.memory);
+    if (the_driver->quirks.does_no_work) {
+      std::memset(memory.host_side.data(), 0x5a, memory.bytes);
+      continue;
+    }
     const VkDeviceSize end = range.size == VK_WHOLE_SIZE ? memory.bytes : range.offset + range.size;
     const bool is_valid = range.offset % atom_bytes == 0 && range.offset < end &&
                           (end == memory.bytes || (end < memory.bytes && end % atom_bytes == 0));
@@ -199,7 +237,8 @@ void count_objects(Args... args) {
   if (called.starts_with("vkDestroy") || called == "vkFreeMemory") --the_driver->objects;
   [[maybe_unused]] const std::tuple all(args...);
   if constexpr (called == "vkAllocateMemory")
-    the_driver->memories[*std::get<3>(all)] = {std::get<1>(all)->allocationSize};
+    the_driver->memories[*std::get<3>(all)] = {std::get<1>(all)->allocationSize,
+                                               std::get<1>(all)->memoryTypeIndex};
   if constexpr (called == "vkFreeMemory") the_driver->memories.erase(std::get<1>(all));
 }
 
@@ -211,6 +250,10 @@ struct Stand<name, Return(VKAPI_PTR*)(Args...)> {
   static inline Return(VKAPI_PTR* real)(Args...) = nullptr;
 
   static Return VKAPI_CALL call(Args... args) {
+    constexpr std::string_view called = name.view();
+    constexpr bool is_work = called.starts_with("vkCmd") || called.ends_with("CommandBuffer") ||
+                             called.ends_with("Fences") || called == "vkQueueSubmit";
+    if (is_work && the_driver->quirks.does_no_work) return Return();
     const Unwatched unwatched;
     const std::lock_guard lock(the_driver->mutex);
     const auto pass_on = [&] {

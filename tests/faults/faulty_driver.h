@@ -33,6 +33,15 @@ class FaultyDriver {
     bool ignores_flushes = false;
     bool ignores_invalidations = false;
     bool is_portability_subset = false;
+    /// Takes all commands and says that they are done, so that a test can afford a million submissions. No
+    /// word that the host reads is 0.
+    bool does_no_work = false;
+
+    /// Of the memory types: 0 is the device's, for buffers; 1 the device's, for images; 2 the host's.
+    struct MemoryTypes {
+      std::uint32_t for_buffers, for_images;
+    };
+    std::optional<MemoryTypes> memory_types = {};
   };
   static Quirks& quirks();
 };

@@ -5,6 +5,10 @@
 
 #include "faults/faulty_driver.h"
 #include "frames/streams.h"
+#include "model/model_access.h"
+#include "model/vulkan_session.h"
+#include "session/engine.h"
+#include "support/compare.h"
 #include "vkc/eager.h"
 #include "vkc/stream_vulkan.h"
 
@@ -86,6 +90,59 @@ TEST_CASE("a device of the portability subset is asked for with its extension") 
     CHECK(std::ranges::count(wishes.extensions, std::string_view("VK_KHR_portability_subset")) ==
           (is_subset ? 1 : 0));
   }
+}
+
+TEST_CASE("images get an arena of their own unless a type of the device's memory also holds buffers") {
+  const FaultyDriver driver(app_below());
+  Example e;
+  e.output(e.conv(softmax(e.conv(e.conv(e.input({1, 4, 5, 5}), 8), 8), 3), 4));
+  const Model model = ModelAccess::create(e.graph());
+  const Tensor expected = run_on_cpu(e.graph(), e.inputs())[0];
+  for (const auto& [for_images, is_apart] : {std::pair(0b011U, false), {0b010U, true}, {0b110U, true}}) {
+    FaultyDriver::quirks() = {.memory_types = {{0b101, for_images}}};
+    Session session =
+        must(create_session_with(model, faulty_device(), {}, PlanChoices{{.planes = Storage::image}}));
+    must(session.set_input(model.inputs()[0].name, e.inputs()[0]));
+    must(session.run());
+    CHECK(mismatch(must(session.output(model.outputs()[0].name)), expected) == "");
+    CHECK((SessionAccess::engine(session).plan()->image_bytes > 0) == is_apart);
+  }
+}
+
+/// On a driver that does no work, the host never sees a loop's condition become false.
+void check_stops_and_recovers(const std::function<Result<Tensor>()>& run_doubler) {
+  must(run_doubler());
+  FaultyDriver::quirks() = {.does_no_work = true};
+  CHECK(run_doubler().status().message().c_str() == doctest::Contains("after 1000000 iterations in all"));
+  FaultyDriver::quirks() = {};
+  // One for each slot of a stream.
+  for (int run = 0; run < 2; ++run) CHECK(same_bits(must(run_doubler()), filled(32, {4})));
+}
+
+TEST_CASE("a session's run ends at the limit for all its loops, and the next starts afresh") {
+  const FaultyDriver driver(app_below());
+  Session session = must(doubler().create_session(faulty_device()));
+  check_stops_and_recovers([&]() -> Result<Tensor> {
+    VKC_TRY(session.set_input("x", filled(1, {4})));
+    VKC_TRY(session.run());
+    return session.output("y");
+  });
+}
+
+TEST_CASE("a stream's run ends at the limit for all its loops, and the next starts afresh") {
+  const FaultyDriver driver(app_below());
+  const Scheduler scheduler = must(Scheduler::create(faulty_device(), {.use_timestamps = false}));
+  Stream stream = must(doubler().create_stream(scheduler, {.slots = 2}));
+  std::uint64_t tag = 0;
+  check_stops_and_recovers([&]() -> Result<Tensor> {
+    VKC_TRY(stream.submit(filled(1, {4}), ++tag));
+    for (int frames = 0; frames < 2'000'000; ++frames) {
+      VKC_TRY(stream.advance(at_once));
+      VKC_TRY(scheduler.wait());
+      if (const auto result = stream.latest(); result && result->tag() == tag) return result->read("y");
+    }
+    return invalid("there was no result");
+  });
 }
 
 TEST_CASE("an Eager that found no memory for itself says so when it is called") {

@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "frames/clocks.h"
-#include "frames/timestamps.h"
+#include "gpu/timestamps.h"
 
 namespace vkc {
 namespace {

@@ -156,6 +156,11 @@ void get_features(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* out) {
   }
 }
 
+void get_memory(VkPhysicalDevice device, VkPhysicalDeviceMemoryProperties* out) {
+  app().instance().vkGetPhysicalDeviceMemoryProperties(device, out);
+  while (out->memoryTypeCount <= memory_type) out->memoryTypes[out->memoryTypeCount++] = {};
+}
+
 VkResult list_extensions(VkPhysicalDevice /*device*/, const char* /*layer*/, std::uint32_t* count,
                          VkExtensionProperties* out) {
   *count = 2;
@@ -171,6 +176,7 @@ PFN_vkVoidFunction look_up(Handle handle, const char* name) {
   const std::map<std::string_view, PFN_vkVoidFunction> stand_ins = {
       {"vkGetDeviceProcAddr", any(&look_up<VkDevice>)},
       {"vkGetPhysicalDeviceFeatures2", any(get_features)},
+      {"vkGetPhysicalDeviceMemoryProperties", any(get_memory)},
       {"vkEnumerateDeviceExtensionProperties", any(list_extensions)},
       {"vkGetAndroidHardwareBufferPropertiesANDROID", any(describe)},
       {"vkCreateImage", any(create_image)},
@@ -207,6 +213,7 @@ Floats pixels_in_a_model(const DeviceTensor& frame) {
 
 TEST_CASE("a hardware buffer's pixels reach a model, and it is let go with its last handle") {
   for (AHardwareBuffer buffer : {AHardwareBuffer{real_format, rgb, 0},
+                                 {real_format, bt709, 0},
                                  {VK_FORMAT_UNDEFINED, bt709, drivers_format},
                                  {VK_FORMAT_UNDEFINED, rgb, drivers_format},
                                  {VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, bt709, drivers_format}}) {

@@ -140,6 +140,15 @@ TEST_CASE("allocations are counted against the device's limit, and given back") 
   CHECK(allocate().ok());
 }
 
+TEST_CASE("what is too large for one allocation is refused before the driver is asked") {
+  const Device device = floor_device();
+  const Watch watch;
+  const Status refused = DeviceTensor::zeros(device, f32, {(1 << 28) + 1}).status();
+  CHECK(watch.vulkan_allocations == 0);
+  CHECK(refused.code() == StatusCode::unsupported);
+  check_says(refused, "this device allows 1073741824");
+}
+
 TEST_CASE("weights above the binding limit are split") {
   const std::vector<std::function<Value(Example&)>> layers = {
       [](Example& e) {

@@ -19,7 +19,7 @@ struct StreamOptions;
 
 enum class Precision {
   fp32,
-  fp16,       ///< Feature maps and weights are halves; see docs/performance.md for what stays in fp32.
+  fp16,       ///< Feature maps and weights are halves; see docs/tuning.md for what stays in fp32.
   automatic,  ///< fp16 on the GPUs where that is faster.
 };
 

@@ -1,4 +1,4 @@
-#include "frames/timestamps.h"
+#include "gpu/timestamps.h"
 
 #include <cstring>
 
@@ -18,10 +18,6 @@ double ticks_to_ms(const Adapter& adapter, Ticks ticks) {
 double Timestamps::interval_ms(const Adapter& adapter, Ticks from, Ticks to) {
   const Ticks ticks = (to - from) & valid_bits(adapter);
   return ticks > valid_bits(adapter) / 2 ? 0 : ticks_to_ms(adapter, ticks);
-}
-
-bool Timestamps::are_available(const Adapter& adapter) {
-  return adapter.timestamp_bits > 0 && adapter.nanoseconds_per_tick > 0;
 }
 
 Result<Timestamps> Timestamps::create(const GpuContext& context, uint32_t capacity) {

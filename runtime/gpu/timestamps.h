@@ -1,4 +1,4 @@
-// The GPU timestamps of one chunk.
+// A series of GPU timestamps: of a chunk, or of a profile.
 #pragma once
 
 #include "gpu/memory.h"
@@ -8,7 +8,6 @@ namespace vkc {
 /// They come through a buffer, because on some drivers vkGetQueryPoolResults waits for an idle device.
 class Timestamps {
  public:
-  static bool are_available(const Adapter& adapter);
   /// The counter may wrap. One that steps back, as when the GPU powers down, gives 0 and not an age.
   static double interval_ms(const Adapter& adapter, std::uint64_t from, std::uint64_t to);
   static Result<Timestamps> create(const GpuContext& context, std::uint32_t capacity);
