@@ -7,7 +7,6 @@
 #include "commands/completion.h"
 #include "core/errors.h"
 #include "core/text.h"
-#include "formats/text_file.h"
 
 namespace vkc::cli {
 namespace {
@@ -45,7 +44,7 @@ void check_company(const CLI::App& command, const Option& option) {
 std::vector<std::string> arguments_of(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   const auto ends_files = [](const std::string& text) {
-    return text.starts_with('-') || ends_in_any_case(text, ".onnx") || ends_in_any_case(text, ".vkc");
+    return text.starts_with('-') || is_named_like_model(text);
   };
   for (auto flag = arguments.begin(); flag != arguments.end(); ++flag) {
     const std::string name = flag->substr(0, flag->find('='));

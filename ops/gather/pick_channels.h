@@ -4,7 +4,7 @@
 
 namespace vkc {
 
-/// The call's output is these channels of `source`, numbered as Gather takes them.
-void pick_channels(GpuCall& call, const Packed& source, const Ints& indices);
+/// The call's output is these channels of `source`, all of which it has.
+void pick_channels(GpuCall& call, const Packed& source, const Ints& channels);
 
 }  // namespace vkc

@@ -85,21 +85,24 @@ vec4 safe_atanh(const vec4 x) {
   return keep_nan(x, nan_where(greaterThan(a, vec4(1.0)), with_sign_of(x, y)));
 }
 
+// Mesa 26 leaves the sign on a constant -infinity in abs(), and in this same mask on a vector.
+float unsigned_part(const float x) { return uintBitsToFloat(floatBitsToUint(x) & 0x7fffffffu); }
+
 // Small whole exponents multiply, which is exact where the result is, and folds to x * x for a constant 2.
 float scalar_pow(const float base, const float exponent) {
   const bool whole = exponent == floor(exponent);
-  if (whole && abs(exponent) < 32.0) {
+  if (whole && unsigned_part(exponent) < 32.0) {
     float power = 1.0;
     float square = base;
     UNROLLED(bit, 5) {
-      if ((int(abs(exponent)) >> bit & 1) != 0) power *= square;
+      if ((int(unsigned_part(exponent)) >> bit & 1) != 0) power *= square;
       square *= square;
     }
     return exponent < 0.0 ? 1.0 / power : power;
   }
   if (base == 1.0) return 1.0;
   if (base < 0.0 && !whole && !is_infinite(vec4(base)).x) return NOT_A_NUMBER;
-  const float magnitude = abs(base) == 1.0 ? 1.0 : safe_exp(exponent * safe_log(vec4(abs(base)))).x;
+  const float magnitude = unsigned_part(base) == 1.0 ? 1.0 : safe_exp(exponent * safe_log(vec4(unsigned_part(base)))).x;
   const bool odd = whole && 0.5 * exponent != floor(0.5 * exponent);
   return odd ? with_sign_of(vec4(base), vec4(magnitude)).x : magnitude;
 }
@@ -128,6 +131,18 @@ vec4 round_to_half(const vec4 x) {
   vec4 y = uintBitsToFloat((bits + 0x0fffu + (bits >> 13 & 1u)) & ~0x1fffu);
   y = mix(y, roundEven(abs(x) * 16777216.0) / 16777216.0, lessThan(bits, uvec4(0x38800000u)));
   return keep_nan(x, with_sign_of(x, mix(y, vec4(INFINITY), greaterThan(y, vec4(65504.0)))));
+}
+
+// GLSL leaves a conversion undefined where the result does not fit. These saturate, and give 0 for NaN.
+ivec4 cut_to_signed(const vec4 x) {
+  const ivec4 within = ivec4(mix(clamp(x, -2147483648.0, 2147483520.0), vec4(0.0), is_nan(x)));
+  return mix(within, ivec4(0x7fffffff), greaterThanEqual(x, vec4(2147483648.0)));
+}
+
+// A negative number wraps, as on the CPU.
+uvec4 cut_to_unsigned(const vec4 x) {
+  const uvec4 large = mix(uvec4(clamp(x, 0.0, 4294967040.0)), uvec4(0xffffffffu), greaterThanEqual(x, vec4(4294967296.0)));
+  return mix(uvec4(cut_to_signed(x)), large, greaterThanEqual(x, vec4(2147483648.0)));
 }
 
 uvec4 unsigned_div(const uvec4 a, const uvec4 b) { return a / max(b, 1u) * min(b, 1u); }

@@ -121,6 +121,13 @@ void add_exact_arithmetic(Cases& cases) {
       return e.map(S::div, {x, e.number(zero, x)});
     });
   }
+  for (const double infinity : {HUGE_VAL, -HUGE_VAL}) {
+    cases.add(fmt::format("powers with the constant {}", infinity), [=](Example& e) {
+      const Value x = e.input(tensor_of(f32, {8}, {HUGE_VAL, -HUGE_VAL, 0.5, -0.5, 33, -34, 3, 0}));
+      e.output(e.map(S::pow, {x, e.number(infinity, x)}));
+      return e.map(S::pow, {e.number(infinity, x), x});
+    });
+  }
   for (const S operation : {S::sin, S::cos, S::tan}) {
     add_on_values(cases, {operation}, f32, {3e5, -1e7, 1e9, -1e20, 3e38, 3.14159274}, " huge arguments");
   }

@@ -1,6 +1,7 @@
 """Runs the vkc command, and writes the small models that the tests give it."""
 
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -25,6 +26,13 @@ def refused(*arguments, saying, status=1, env=None):
     """Fails with exactly one message, which holds each of `saying`."""
     (message,) = vkc(*arguments, status=status, env=env).stderr.splitlines()
     assert [words for words in saying if words not in message] == [], message
+
+
+def cap_memory_and_time():
+    # A sanitizer reserves terabytes of addresses.
+    if b"__asan_init" not in VKC.read_bytes():
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
 
 
 def save_model(nodes, inputs, outputs=("y",), path="model.onnx", dtype=np.float32, opset=14, **weights):

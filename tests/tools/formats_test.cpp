@@ -102,6 +102,13 @@ TEST_CASE("labels that could be misread are refused with their line") {
   CHECK(mentions(labels_from("\n").status(), "found none"));
 }
 
+TEST_CASE("labels in JSON or Python are refused, but names in brackets are not") {
+  for (const char* text :
+       {"[\n  \"sky\",\n  \"sea\"\n]\n", R"({"0": "sky", "1": "sea"})", "{0: 'sky', 1: 'sea'}"})
+    CHECK_MESSAGE(mentions(labels_from(text).status(), "JSON or Python"), std::string(text));
+  CHECK(*labels_from("[PAD]\n[UNK]\n") == Labels{{0, "[PAD]"}, {1, "[UNK]"}});
+}
+
 TEST_CASE("a first row is passed over as a heading, but not as a class with a broken index") {
   const std::string rest = "\n1 sea\n2 sun\n";
   for (const char* row : {"O,sky", "0x sky", "0sky", "-1 sky", "0.5 sky", "sky", ",sky", "0,"})

@@ -3,7 +3,6 @@
 import gzip
 import io
 import pickle
-import resource
 import struct
 import subprocess
 import zipfile
@@ -15,7 +14,7 @@ import onnx
 import pytest
 from PIL import Image, ImageOps
 
-from driving import VKC, first_output, node, refused, save_identity, save_model, vkc
+from driving import VKC, cap_memory_and_time, first_output, node, refused, save_identity, save_model, vkc
 
 RUN = ["run", "--backend", "cpu", "--output-dir", "out"]
 NOISE = np.random.default_rng(0).integers(0, 256, (6, 9, 4), np.uint8)
@@ -67,13 +66,24 @@ def patched(data, mark, offset, new):
     return data[:at] + new + data[at + len(new) :]
 
 
+def without_segments(data, marker):
+    while (at := data.find(marker)) >= 0:
+        data = data[:at] + data[at + 2 + int.from_bytes(data[at + 2 : at + 4], "big") :]
+    return data
+
+
 JPEG, PNG = encoded(PHOTO, "JPEG"), encoded(PHOTO, "PNG")
 
 
 @pytest.mark.parametrize("progressive", [False, True])
 @pytest.mark.parametrize(
     ("mode", "options"),
-    [("L", {}), ("RGB", {"subsampling": 2}), ("RGB", {"subsampling": 1, "restart_marker_blocks": 2})],
+    [
+        ("L", {}),
+        ("CMYK", {}),
+        ("RGB", {"subsampling": 2}),
+        ("RGB", {"subsampling": 1, "restart_marker_blocks": 2}),
+    ],
 )
 def test_a_jpeg_reads_as_in_pillow(mode, options, progressive):
     data = (
@@ -143,6 +153,10 @@ BAD_IMAGES = {
     "checksum": patched(encoded(PHOTO, "PNG", compress_level=0), b"IDAT", 50, b"\0\0"),
     "Huffman": patched(JPEG, b"\xff\xc4", 19, b"\xff\xff"),
     "no pixels": JPEG[: JPEG.index(b"\xff\xda")] + b"\xff\xd9",
+    "Motion JPEG": without_segments(JPEG, b"\xff\xc4"),
+    "with its Huffman tables": patched(JPEG, b"\xff\xda", 6, b"\x03"),
+    "quantization table is missing": without_segments(JPEG, b"\xff\xdb"),
+    "16777216 pixels a side": png(2**24 + 1, 1, 8, 0, zlib.compress(b"\0")),
     "arithmetic": patched(JPEG, b"\xff\xc0", 1, b"\xc9"),
     "WebP": encoded(PHOTO, "WEBP"),
     "TIFF": encoded(PHOTO, "TIFF"),
@@ -154,15 +168,9 @@ BAD_IMAGES = {
 
 @pytest.mark.parametrize("cause", BAD_IMAGES)
 def test_a_bad_image_is_refused_for_its_cause_in_little_time_and_memory(cause):
-    def cap():
-        # A sanitizer reserves terabytes of addresses.
-        if b"__asan_init" not in VKC.read_bytes():
-            resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
-
     Path("photo.PNG").write_bytes(BAD_IMAGES[cause])
     command = [VKC, *RUN, "model.onnx", "--input", "photo.PNG"]
-    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
+    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap_memory_and_time)
     assert result.returncode == 1 and "photo.PNG" in result.stderr and cause in result.stderr
 
 

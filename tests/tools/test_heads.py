@@ -251,7 +251,8 @@ def test_outputs_can_be_exposed_ordered_and_dropped():
     assert sorted(path.name for path in Path("out").iterdir()) == ["0_inner.npy", "1_y.npy"]
     np.testing.assert_array_equal(compiled_output(["--drop-output", "y"], x), abs(x))
     for flag in ("--keep-output", "--drop-output"):
-        refused("compile", "model.onnx", flag, "boxes", saying=['"boxes"', '"y", "z"'])
+        for command in ("compile", "check"):
+            refused(command, "model.onnx", flag, "boxes", saying=['"boxes"', '"y", "z"'])
     refused("compile", "model.onnx", "--drop-output", "y", "--drop-output", "z", saying=["no output"])
     refused("inspect", "model.vkc", "--expose", "inner", saying=["ONNX file"])
 
@@ -280,12 +281,16 @@ def test_flags_that_do_not_fit_say_why(flags, status, saying):
     [
         ("mirror=1", 1, ['"mirror"', '"crop"', '"flip"']),
         ("crop=1", 1, ["4 number", "found 1"]),
+        ("crop=2,1,10,8", 1, ['"crop"', "fractions", "2,1,10,8"]),
+        ("crop=0.5,0.5,0.25,0.25", 1, ["two corners"]),
+        ("rotation=45", 1, ["multiple of 90"]),
+        ("opacity=50", 1, ["from 0 to 1"]),
         ("flip", 2, ["a name and numbers"]),
     ],
 )
 def test_a_wrong_setting_says_what_there_is(setting, status, saying):
     save_identity([1, 3, 12, 20])
-    vkc("compile", "model.onnx", "--image-input")
+    vkc("compile", "model.onnx", "--class-axis", "1", "--add-overlay")
     refused(
         "run",
         "model.vkc",

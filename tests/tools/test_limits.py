@@ -1,6 +1,5 @@
 """Hostile models, given to the command while it may use no more than 2 GiB and a little CPU time."""
 
-import resource
 import subprocess
 
 import numpy as np
@@ -8,7 +7,7 @@ import onnx
 import pytest
 from onnx import helper, parser
 
-from driving import VKC, node, refused, save_model
+from driving import VKC, cap_memory_and_time, node, refused, save_model
 
 HEADER = '<ir_version: 10, opset_import: ["" : 17, "local" : 1]>'
 HOSTILE = {
@@ -26,18 +25,13 @@ HOSTILE = {
 }
 
 
-def cap():
-    # A sanitizer reserves terabytes of addresses.
-    if b"__asan_init" not in VKC.read_bytes():
-        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
-
-
 @pytest.mark.parametrize("name", HOSTILE)
 def test_a_hostile_model_is_refused_at_little_cost(name):
     text, cause = HOSTILE[name]
     onnx.save(parser.parse_model(HEADER + text), "model.onnx")
-    result = subprocess.run([VKC, "compile", "model.onnx"], capture_output=True, text=True, preexec_fn=cap)
+    result = subprocess.run(
+        [VKC, "compile", "model.onnx"], capture_output=True, text=True, preexec_fn=cap_memory_and_time
+    )
     assert result.returncode == 1
     assert cause in result.stderr
 

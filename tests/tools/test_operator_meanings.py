@@ -1,6 +1,7 @@
 """Attributes and edges that GPU runtimes often get wrong, from the ONNX file to Vulkan."""
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
@@ -74,3 +75,13 @@ def test_an_operator_means_what_it_does_in_onnxruntime(op, shape, constants, att
     found = first_output("model.onnx", x, "--validate")
     assert found.shape == expected.shape
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-4)
+
+
+def test_a_float_that_the_gpus_integers_cannot_hold_saturates():
+    x = np.float32([3e9, -3e9, np.inf, -np.inf, np.nan, 5e9, -2.5])
+    most, least = 2**31 - 1, -(2**31)
+    save_model([node("Cast", ["x"], ["y"], to=onnx.TensorProto.INT64)], {"x": x})
+    assert first_output("model.onnx", x).tolist() == [most, least, most, least, 0, most, -2]
+    x = np.abs(x)
+    save_model([node("Cast", ["x"], ["y"], to=onnx.TensorProto.UINT64)], {"x": x})
+    assert first_output("model.onnx", x).tolist() == [3e9, 3e9, 2**32 - 1, 2**32 - 1, 0, 2**32 - 1, 2]

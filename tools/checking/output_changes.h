@@ -1,10 +1,12 @@
 #pragma once
 
-#include "vkc/model.h"
+#include <string>
+
+#include "vkc/tensor.h"
 
 namespace vkc::cli {
 
-/// A line for each output, on how far `changed` is from `original` on the CPU reference, for seeded inputs.
-Result<std::vector<std::string>> output_changes(const Model& original, const Model& changed);
+/// How far an output has moved, such as "has a relative error of 1.0e-03".
+std::string change_between(const Tensor& before, const Tensor& after);
 
 }  // namespace vkc::cli

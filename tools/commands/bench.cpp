@@ -35,9 +35,7 @@ struct Report {
 
 Result<double> timed_run(Session& session, const Model& model, const std::vector<Tensor>& inputs) {
   const Stopwatch stopwatch;
-  VKC_TRY(set_inputs(session, model, inputs));
-  VKC_TRY(session.run());
-  for (const TensorInfo& output : model.outputs()) VKC_TRY(session.output(output.name));
+  VKC_TRY(run_on(session, model, inputs));
   return stopwatch.milliseconds();
 }
 

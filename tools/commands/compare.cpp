@@ -15,13 +15,7 @@ struct CompareOptions {
 
 Result<Tensors> run_once(Backend& backend, const Model& model, TensorSpan inputs) {
   VKC_ASSIGN(Session session, backend.create_session(model));
-  VKC_TRY(set_inputs(session, model, inputs));
-  VKC_TRY(session.run());
-  Tensors outputs;
-  for (const TensorInfo& output : model.outputs()) {
-    VKC_ASSIGN(outputs.emplace_back(), session.output(output.name));
-  }
-  return outputs;
+  return run_on(session, model, inputs);
 }
 
 /// The passes may have merged several ONNX nodes into one.

@@ -2,12 +2,13 @@
 #include "checking/output_changes.h"
 #include "checking/self_test_maker.h"
 #include "commands/commands.h"
+#include "commands/processing_flags.h"
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "formats/signature_text.h"
 #include "model/model_access.h"
 #include "passes/narrow_weights.h"
-#include "processing/processing.h"
 
 namespace vkc::cli {
 namespace {
@@ -22,6 +23,22 @@ struct CompileOptions {
   ProcessingOptions processing;
 };
 
+Result<Tensors> run_on_cpu(const Model& model, TensorSpan inputs) {
+  VKC_ASSIGN(Session session, model.create_cpu_session());
+  return run_on(session, model, inputs);
+}
+
+Status print_output_changes(const Model& original, const Model& changed) {
+  VKC_ASSIGN(const Tensors inputs, given_or_random_inputs(original, {}));
+  VKC_ASSIGN(const Tensors before, run_on_cpu(original, inputs));
+  VKC_ASSIGN(const Tensors after, run_on_cpu(changed, inputs));
+  for (size_t i = 0; i < before.size(); ++i) {
+    fmt::print("error   on random inputs, {} {}\n", in_quotes(original.outputs()[i].name),
+               change_between(before[i], after[i]));
+  }
+  return {};
+}
+
 /// `--weights`, with what it costs: in the weights, and in the outputs for seeded inputs if their shapes are
 /// fixed.
 Result<Model> with_narrow_weights(const Model& model, const std::string& type) {
@@ -31,9 +48,8 @@ Result<Model> with_narrow_weights(const Model& model, const std::string& type) {
   fmt::print("weights {} tensors as {}; the worst relative error is {:.1e}{}\n", narrowed.tensors, type,
              narrowed.worst_error,
              narrowed.worst_origins.empty() ? "" : ", in node " + narrowed.worst_origins[0]);
-  const Result<Words> changes = output_changes(model, result);
-  if (!changes) fmt::print("error   in the outputs is not measured: {}\n", changes.status().message());
-  for (const std::string& change : changes ? *changes : Words()) fmt::print("error   {}\n", change);
+  if (const Status measured = print_output_changes(model, result); !measured)
+    fmt::print("error   in the outputs is not measured: {}\n", measured.message());
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include "commands/paced.h"
 #include "core/errors.h"
 #include "core/files.h"
+#include "formats/signature_text.h"
 #include "frames/slot.h"
 #include "frames/stream_access.h"
 #include "frames/workload.h"
@@ -158,7 +159,7 @@ Command inspect_command(BackendOptions& backend_options) {
   command.add("--html", "FILE", "Draw the graph, chunks and memory on one web page",
               [&html = options->html](const std::string& text) {
                 html = text;
-                const bool is_model = text.ends_with(".onnx") || text.ends_with(".vkc");
+                const bool is_model = is_named_like_model(text);
                 return is_model || text.empty() ? rejection("a page to write, such as model.html", text)
                                                 : Status();
               });

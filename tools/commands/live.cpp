@@ -1,5 +1,7 @@
 #include "commands/live.h"
 
+#include "commands/processing_flags.h"
+
 namespace vkc::cli {
 
 Command live_command(char** command_line) {

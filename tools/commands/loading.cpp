@@ -12,6 +12,7 @@
 #include "core/text.h"
 #include "formats/npy.h"
 #include "formats/text_file.h"
+#include "processing/parameters.h"
 #include "session/signature.h"
 #include "tensor_file.h"
 #include "vision/photo.h"
@@ -60,6 +61,20 @@ Result<Tensor> decode_tensor(const std::string& path, std::string_view bytes) {
       : bytes.empty() ? "an empty file"
                       : "something else",
       bytes.empty() ? "write it again" : "convert it, or fetch it again");
+}
+
+/// Converts elements, unless that would change an integer or overflow a float.
+Result<Tensor> convert_safely(const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  VKC_ASSIGN(Tensor converted, cast_tensor(tensor, dtype));
+  const std::vector<double> before = to_doubles(tensor), after = to_doubles(converted);
+  const bool may_round = is_float(tensor.dtype()) && is_float(dtype);
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (may_round ? std::isinf(before[i]) == std::isinf(after[i]) : before[i] == after[i]) continue;
+    return invalid("expected {0} elements, found {1}, whose value {2} does not fit {0}; convert the data",
+                   name_of(dtype), name_of(tensor.dtype()), before[i]);
+  }
+  return converted;
 }
 
 Result<Input> read_input(const std::string& path, const Model& model, size_t index) {
@@ -191,6 +206,8 @@ Status read_setting(const Model& model, const std::string& setting, Inputs& inpu
     return invalid("input {}: expected {} number(s), found {}; give them all, or a file with --input",
                    in_quotes(name), element_count(dims).to_string(), numbers.size());
   }
+  if (const NumbersRule* rule = rule_for_input(model, index); rule != nullptr && !rule->holds(numbers))
+    return rejection(rule->expected, setting.substr(equals + 1)).with_context("input " + in_quotes(name));
   VKC_ASSIGN(const Tensor given, make_tensor(f64, is_static(dims) ? to_shape(dims) : Shape{0}, numbers));
   VKC_ASSIGN(Tensor tensor, convert_safely(given, dtype).with_context("input " + in_quotes(name)));
   inputs[index] = Input{std::move(tensor)};
@@ -239,6 +256,10 @@ void add_settings(Command& command, std::vector<std::string>& settings) {
   command.add("--set", "NAME=A[,B...]", "Set a parameter, or any small input", parse, Arity::many);
 }
 
+bool is_named_like_model(std::string_view path) {
+  return ends_in_any_case(path, ".onnx") || ends_in_any_case(path, ".vkc");
+}
+
 Result<Model> load_model(const ModelOptions& options) {
   VKC_ASSIGN(const Model model, load_whole_model(options));
   return choose_outputs(model, options).with_context(display(options.path));
@@ -250,7 +271,11 @@ Result<Survey> survey_model(const ModelOptions& options) {
     return Survey{.model = std::move(model)};
   }
   VKC_ASSIGN(const OnnxOptions fixed, onnx_options(options));
-  return survey_onnx(options.path, fixed);
+  VKC_ASSIGN(Survey survey, survey_onnx(options.path, fixed));
+  if (survey.model) {
+    VKC_ASSIGN(survey.model, choose_outputs(*survey.model, options).with_context(display(options.path)));
+  }
+  return survey;
 }
 
 Status check_fixed_shapes(const Model& model) {
@@ -309,34 +334,18 @@ Status set_inputs(Session& session, const Model& model, std::span<const Tensor> 
   return {};
 }
 
-Result<Tensor> convert_safely(const Tensor& tensor, DType dtype) {
-  if (tensor.dtype() == dtype) return tensor;
-  VKC_ASSIGN(Tensor converted, cast_tensor(tensor, dtype));
-  const std::vector<double> before = to_doubles(tensor), after = to_doubles(converted);
-  const bool may_round = is_float(tensor.dtype()) && is_float(dtype);
-  for (size_t i = 0; i < before.size(); ++i) {
-    if (may_round ? std::isinf(before[i]) == std::isinf(after[i]) : before[i] == after[i]) continue;
-    return invalid("expected {0} elements, found {1}, whose value {2} does not fit {0}; convert the data",
-                   name_of(dtype), name_of(tensor.dtype()), before[i]);
+Result<std::vector<Tensor>> read_outputs(const Session& session, const Model& model) {
+  std::vector<Tensor> outputs;
+  for (const TensorInfo& output : model.outputs()) {
+    VKC_ASSIGN(outputs.emplace_back(), session.output(output.name));
   }
-  return converted;
+  return outputs;
 }
 
-std::string describe_port(const TensorInfo& info) {
-  constexpr int64_t most_shown = 8;
-  std::string text = (info.is_image ? "image " : "") + to_string(info.type);
-  if (!info.default_value) return text;
-  if (info.default_value->size() > most_shown) return text + ", with a default";
-  std::vector<std::string> numbers;
-  for (const double number : to_doubles(*info.default_value)) numbers.push_back(fmt::format("{:g}", number));
-  return text + ", by default " + join(numbers, ",");
-}
-
-void print_signature(const Model& model) {
-  for (const TensorInfo& input : model.inputs())
-    fmt::print("input   {}  {}\n", in_quotes(input.name), describe_port(input));
-  for (const TensorInfo& output : model.outputs())
-    fmt::print("output  {}  {}\n", in_quotes(output.name), describe_port(output));
+Result<std::vector<Tensor>> run_on(Session& session, const Model& model, std::span<const Tensor> inputs) {
+  VKC_TRY(set_inputs(session, model, inputs));
+  VKC_TRY(session.run());
+  return read_outputs(session, model);
 }
 
 }  // namespace vkc::cli

@@ -25,6 +25,7 @@ void add_inputs(Command& command, std::vector<std::string>& inputs);
 /// --set.
 void add_settings(Command& command, std::vector<std::string>& settings);
 
+bool is_named_like_model(std::string_view path);
 Result<Model> load_model(const ModelOptions& options);
 /// The same, going on past the problems of an ONNX file.
 Result<Survey> survey_model(const ModelOptions& options);
@@ -49,13 +50,8 @@ Result<std::vector<Tensor>> given_or_random_inputs(const Model& model,
 
 /// `inputs` are in the model's order.
 Status set_inputs(Session& session, const Model& model, std::span<const Tensor> inputs);
-
-/// Converts elements, unless that would change an integer or overflow a float.
-Result<Tensor> convert_safely(const Tensor& tensor, DType dtype);
-
-/// Its type, and whether it is an image or has a default.
-std::string describe_port(const TensorInfo& info);
-/// One line for each input and each output.
-void print_signature(const Model& model);
+Result<std::vector<Tensor>> read_outputs(const Session& session, const Model& model);
+/// Sets the inputs, runs, and reads the outputs.
+Result<std::vector<Tensor>> run_on(Session& session, const Model& model, std::span<const Tensor> inputs);
 
 }  // namespace vkc::cli

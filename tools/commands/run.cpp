@@ -4,6 +4,7 @@
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "formats/signature_text.h"
 #include "vision/axes.h"
 #include "vision/report.h"
 
@@ -58,11 +59,7 @@ Result<std::vector<Tensor>> run_once(const Model& model, const std::vector<Tenso
   fmt::print("device  {}, {}\n", backend.info().name, backend.info().driver);
   fmt::print("time    {:.1f} ms for the first run, after {:.1f} ms to prepare\n", run_ms, prepare_ms);
   print_pacing(session);
-  std::vector<Tensor> outputs;
-  for (const TensorInfo& output : model.outputs()) {
-    VKC_ASSIGN(outputs.emplace_back(), session.output(output.name));
-  }
-  return outputs;
+  return read_outputs(session, model);
 }
 
 Status run_model(const RunOptions& options, Backend& backend) {

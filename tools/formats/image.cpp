@@ -64,6 +64,8 @@ Status stb_failure() {
       stbi_failure_reason() != nullptr ? stbi_failure_reason() : "no reason given";
   if (reason == "outofmem")
     return failure(StatusCode::out_of_memory, "out of memory for the image; shrink it");
+  if (reason == "too large")
+    return unsupported("the image is too large to decode: the limit is 16777216 pixels a side; shrink it");
   if (reason == "BMP RLE")
     return unsupported("expected an uncompressed BMP, found a compressed one; convert it to PNG");
   return damaged_image(printable(reason));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
 #include "core/errors.h"
 #include "core/limits.h"
@@ -75,48 +76,103 @@ Result<int> check_png(std::string_view file) {
   return damaged_image("it ends early");
 }
 
-/// stb writes past its table if one has more than 256 codes.
-Status check_huffman_tables(std::string_view data) {
-  constexpr size_t header = 17;
-  while (!data.empty()) {
-    size_t codes = 0;
-    for (size_t i = 1; i < header; ++i) codes += field_at(data, i, 1);
-    if (codes > 256 || header + codes > data.size()) return damaged_image("a Huffman table is wrong");
-    data.remove_prefix(header + codes);
+/// What the segments of a JPEG have defined so far. stb takes whatever its memory holds for the rest.
+class JpegTables {
+ public:
+  /// stb writes past its table if one has more than 256 codes.
+  Status add_huffman(std::string_view data) {
+    constexpr size_t header = 17;
+    while (!data.empty()) {
+      size_t codes = 0;
+      for (size_t i = 1; i < header; ++i) codes += field_at(data, i, 1);
+      if (codes > 256 || header + codes > data.size()) return damaged_image("a Huffman table is wrong");
+      huffman_.set(field_at(data, 0, 1));
+      data.remove_prefix(header + codes);
+    }
+    return {};
   }
-  return {};
-}
+
+  /// The high half of a table's first byte says whether its 64 entries have one byte or two.
+  void add_quantization(std::string_view data) {
+    for (; !data.empty(); data = bytes_from(data, field_at(data, 0, 1) < 16 ? 65 : 129))
+      quantization_.set(field_at(data, 0, 1) & 15);
+  }
+
+  void add_frame(std::string_view data, bool is_progressive) {
+    is_progressive_ = is_progressive;
+    for (size_t at = 6; at + 3 <= data.size(); at += 3) {
+      unscanned_.set(field_at(data, at, 1));
+      needed_quantization_.set(field_at(data, at + 2, 1));
+    }
+  }
+
+  /// A progressive scan holds either DC or AC coefficients, and one that refines DC has no codes.
+  Status add_scan(std::string_view data) {
+    constexpr uint32_t ac_class = 16;
+    const size_t end = 1 + size_t{2} * field_at(data, 0, 1);
+    const bool starts_at_dc = field_at(data, end, 1) == 0, refines = field_at(data, end + 2, 1) >= 16;
+    const bool codes_dc = !is_progressive_ || (starts_at_dc && !refines);
+    const bool codes_ac = !is_progressive_ || !starts_at_dc;
+    for (size_t at = 1; at < end; at += 2) {
+      const uint32_t chosen = field_at(data, at + 1, 1);
+      if ((codes_dc && !huffman_[chosen >> 4]) || (codes_ac && !huffman_[ac_class + (chosen & 15)])) {
+        return unsupported(
+            "expected a JPEG with its Huffman tables, found one without, such as a frame of Motion JPEG; "
+            "convert it to PNG");
+      }
+      if (codes_dc) unscanned_.reset(field_at(data, at, 1));
+    }
+    return {};
+  }
+
+  Status check_complete() const {
+    if (unscanned_.any()) return damaged_image("a channel has no pixels");
+    return (needed_quantization_ & ~quantization_).any() ? damaged_image("a quantization table is missing")
+                                                         : Status();
+  }
+
+ private:
+  /// By the byte that names a table or a channel.
+  std::bitset<256> huffman_, quantization_, needed_quantization_, unscanned_;
+  bool is_progressive_ = false;
+};
+
+constexpr uint32_t progressive_frame = 0xc2;
 
 Status check_jpeg_frame(uint32_t marker, std::string_view data) {
-  constexpr uint32_t progressive = 0xc2, first_arithmetic = 0xc9;
-  if (marker <= progressive && field_at(data, 0, 1) == 8)
+  constexpr uint32_t first_arithmetic = 0xc9;
+  if (marker <= progressive_frame && field_at(data, 0, 1) == 8)
     return check_image_size(field_at(data, 3, 2), field_at(data, 1, 2));
   return unsupported("expected a baseline or progressive JPEG of 8 bits, found {}; convert it",
-                     marker >= first_arithmetic ? "an arithmetic-coded one"
-                     : marker > progressive     ? "a lossless or hierarchical one"
-                                                : "another depth");
+                     marker >= first_arithmetic   ? "an arithmetic-coded one"
+                     : marker > progressive_frame ? "a lossless or hierarchical one"
+                                                  : "another depth");
 }
 
 Result<int> check_jpeg(std::string_view file) {
-  constexpr uint32_t huffman = 0xc4, end = 0xd9, scan = 0xda, app1 = 0xe1;
+  constexpr uint32_t huffman = 0xc4, end = 0xd9, scan = 0xda, quantization = 0xdb, app1 = 0xe1;
   std::optional<int> orientation;
-  bool has_scan = false;
+  JpegTables tables;
   for (size_t at = file.find('\xff', 2); at < file.size(); at = file.find('\xff', at + 1)) {
     const uint32_t marker = field_at(file, at + 1, 1);
     // A byte of a scan, a fill byte and a restart have no segment.
     if (marker == 0 || marker == 0xff || (marker & 0xf8) == 0xd0) continue;
-    // stb would give memory that it never wrote.
-    if (marker == end)
-      return has_scan ? Result<int>(orientation.value_or(1)) : damaged_image("it has no pixels");
+    if (marker == end) {
+      VKC_TRY(tables.check_complete());
+      return orientation.value_or(1);
+    }
     const size_t length = field_at(file, at + 2, 2);
     if (length < 2 || length > file.size() - at - 2) break;
     const std::string_view data = file.substr(at + 4, length - 2);
-    if (marker == huffman) VKC_TRY(check_huffman_tables(data));
+    if (marker == huffman) VKC_TRY(tables.add_huffman(data));
+    if (marker == quantization) tables.add_quantization(data);
     // Of these sixteen, every fourth from the Huffman tables on is no frame.
-    if ((marker & 0xf0) == 0xc0 && (marker < huffman || marker % 4 != 0))
+    if ((marker & 0xf0) == 0xc0 && (marker < huffman || marker % 4 != 0)) {
       VKC_TRY(check_jpeg_frame(marker, data));
+      tables.add_frame(data, marker == progressive_frame);
+    }
     if (marker == app1 && !orientation && data.starts_with(exif_mark)) orientation = exif_orientation(data);
-    has_scan |= marker == scan;
+    if (marker == scan) VKC_TRY(tables.add_scan(data));
     at += 1 + length;
   }
   return damaged_image("it ends early");

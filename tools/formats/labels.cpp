@@ -137,9 +137,18 @@ Result<Labels> by_position(std::span<const Line> lines) {
   return labels;
 }
 
+/// As JSON or Python writes a list or a dictionary. A name such as [PAD] is neither.
+bool is_bracketed_list(std::string_view text) {
+  if (!text.starts_with('[') && !text.starts_with('{')) return false;
+  return (text.ends_with(']') || text.ends_with('}')) &&
+         trimmed(text.substr(1)).find_first_of("\"'{[0123456789") == 0;
+}
+
 }  // namespace
 
 Result<Labels> parse_labels(std::string_view text) {
+  if (is_bracketed_list(trimmed(text)))
+    return invalid("expected one class name a line, found JSON or Python; save only the names, in order");
   const std::vector<Line> lines = filled_lines(text);
   if (lines.empty()) return invalid("expected one class name a line, found none");
   if (const std::optional<std::vector<Line>> rows = as_table(lines)) return by_index(*rows);

@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "commands/loading.h"
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "formats/json.h"
+#include "formats/signature_text.h"
 #include "frames/pacer.h"
 #include "frames/workload.h"
 #include "page_text.h"

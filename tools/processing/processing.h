@@ -1,8 +1,8 @@
-// The flags that put pre- and post-processing round a model, and the graph that they make.
+// Pre- and post-processing round a model: what the flags ask for, and the graph that does it.
 #pragma once
 
-#include "commands/options.h"
 #include "vkc/heads.h"
+#include "vkc/model.h"
 
 namespace vkc::cli {
 
@@ -67,8 +67,6 @@ struct ProcessingOptions {
   InputOptions input;
   HeadOptions head;
 };
-
-void add_processing(Command& command, ProcessingOptions& options);
 
 /// Prints what it had to find out for itself, such as the class axis.
 Result<Model> with_processing(const Model& model, const ProcessingOptions& options);

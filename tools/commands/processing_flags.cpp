@@ -1,11 +1,12 @@
+#include "commands/processing_flags.h"
+
 #include <cfloat>
 #include <charconv>
-#include <cmath>
 
 #include "core/errors.h"
 #include "core/text.h"
 #include "formats/text_file.h"
-#include "processing/processing.h"
+#include "processing/parameters.h"
 
 namespace vkc::cli {
 namespace {
@@ -94,18 +95,14 @@ void add_image_input(Command& command, InputOptions& input) {
       command, "--layout", "The model's, where that is not plain", input.layout,
       {{"nchw", TensorLayout::nchw}, {"nhwc", TensorLayout::nhwc}});
   command.add("--crop", "X1,Y1,X2,Y2", "The parameter crop, in fractions of the image",
-              numbers_such_that(input.crop, "two corners in fractions of the image, such as 0.25,0,0.75,1",
-                                [](const std::vector<double>& box) {
-                                  const auto is_fraction = [](double number) {
-                                    return std::abs(number) <= 4;
-                                  };
-                                  return box.size() == 4 && box[0] < box[2] && box[1] < box[3] &&
-                                         std::all_of(box.begin(), box.end(), is_fraction);
-                                }));
+              numbers_such_that(input.crop, relative_crop_rule.expected, [](const std::vector<double>& box) {
+                return box.size() == 4 && relative_crop_rule.holds(box);
+              }));
   command.add("--rotation", "DEGREES", "The parameter rotation: clockwise, a multiple of 90",
               [&input](const std::string& text) {
                 input.rotation = parse_finite(text).value_or(1);
-                return std::fmod(input.rotation, 90) == 0 ? Status() : rejection("a multiple of 90", text);
+                return rotation_rule.holds({input.rotation}) ? Status()
+                                                             : rejection(rotation_rule.expected, text);
               });
   command.add_switch("--flip", "The parameter flip: mirror left and right", input.flip);
   for (size_t i = first; i < command.options.size(); ++i) {
