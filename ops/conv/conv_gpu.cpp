@@ -16,7 +16,8 @@ struct AxisTile {
   int64_t count;  ///< Of tiles.
 };
 
-/// The tile of up to `most` outputs that makes the fewest loads and stores in all.
+/// The tile of up to `most` outputs that makes the fewest loads and stores in all. A larger one is slower to
+/// build, so it must save over a sixteenth.
 AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t size, int64_t most,
                      int64_t widest) {
   const int64_t stride = window.strides[axis];
@@ -30,7 +31,7 @@ AxisTile choose_tile(const Window& window, size_t axis, int64_t kernel, int64_t 
     const int64_t block = outputs * dilation;
     const AxisTile tile = {outputs, stride, dilation,
                            size / block * dilation + std::min(size % block, dilation)};
-    if (cost(tile) < cost(best)) best = tile;
+    if (16 * cost(tile) < 15 * cost(best)) best = tile;
   }
   return best;
 }

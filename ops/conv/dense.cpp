@@ -53,15 +53,17 @@ void lay_out_tile(WeightLayout& layout, const Problem& problem, int64_t group, i
   }
 }
 
-/// Halves leave registers for more pixels: always if the sums are halves, and otherwise in a plain 1x1
-/// kernel.
-Tiling tiling_for(const PlanBuilder& plan, const DenseWork& work, bool reads_halves, bool writes_halves) {
+/// Halves leave registers for more pixels: always if the sums are halves, and otherwise where there is only
+/// one loop.
+Tiling tiling_for(const PlanBuilder& plan, const Problem& problem, bool reads_halves, bool writes_halves) {
+  const DenseWork work = problem.work();
   if (plan.tuning().conv_half_pixels > 0 && reads_halves) {
     Tuning wider = plan.tuning();
     wider.conv_pixels = wider.conv_half_pixels;
     const Tiling tiling = choose_tiling(wider, work);
     const bool sums_halves = writes_halves && wider.half_arithmetic && plan.device().fp16_arithmetic;
-    if (sums_halves || (work.taps == 1 && tiling.depth_lanes == 1)) return tiling;
+    const bool one_loop = work.taps == 1 || problem.input_lanes() < 4;
+    if (sums_halves || (one_loop && tiling.depth_lanes == 1)) return tiling;
   }
   return choose_tiling(plan.tuning(), work);
 }
@@ -73,7 +75,7 @@ void dispatch_tiles(GpuCall& call, Launch launch, const Problem& problem, const 
   const DenseWork work = problem.work();
   WeightLayout layout(call, head, true);
   const std::vector<Resource>& resources = call.plan.plan().resources;
-  const Tiling tiling = tiling_for(call.plan, work, layout.halves() && resources[source.resource].halves,
+  const Tiling tiling = tiling_for(call.plan, problem, layout.halves() && resources[source.resource].halves,
                                    resources[result.packed.resource].halves);
   launch.push.first_weight = layout.position();
   for (int64_t group = 0; group < problem.groups; ++group) {
@@ -113,6 +115,7 @@ void dispatch_forward(GpuCall& call, Problem problem, const Window& window, cons
                       const PackedResult& result) {
   shaders::Conv launch;
   launch.constants.one_tap = problem.taps() == 1;
+  launch.constants.touches_source = call.plan.tuning().conv_touches_source;
   launch.constants.reads_padding = window.pads_begin != Dims{0, 0} || window.pads_end != Dims{0, 0};
   problem.across_images =
       problem.images > 1 && source.extent.pixels() == 1 && !launch.constants.reads_padding;

@@ -73,6 +73,7 @@ void lower_winograd(GpuCall& call, const Window& window) {
   const Packed patch_planes = allocate_packed(plan, patches);
   const shaders::WinogradInput input = {
       .bindings = {.result = patch_planes.resource, .source = source.resource},
+      .constants = {.by_rows = plan.tuning().winograd_by_rows},
       .push = {.result = patch_planes.planes(),
                .source = source.planes(),
                .pad = xy(to_shape(window.pads_begin)),

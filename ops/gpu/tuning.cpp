@@ -52,11 +52,15 @@ Tuning default_tuning(GpuFamily family) {
               .winograd_channels = 128};
     // Shared memory is no faster than global, and larger fp32 tiles spill.
     case GpuFamily::mali:
-      return {.half_arithmetic = true,
+      return {.weights = uniform,
+              .half_arithmetic = true,
               .fuses_attention = false,
               .max_team = 16,
               .conv_half_pixels = 3,
               .conv_depth = 4,
+              .conv_touches_source = true,
+              .winograd_channels = 64,
+              .winograd_by_rows = true,
               .depthwise_y = 1,
               .depthwise_taps = 3,
               .matmul_rows = 2};

@@ -35,7 +35,9 @@ struct Tuning {
   int conv_unroll = 1;  ///< Input slices that are loaded at once.
   /// Whether a workgroup may spread across slices, which gives its invocations different weights.
   bool conv_slice_lanes = true;
-  /// Takes the three above as they are, whether or not the device is kept busy.
+  /// Reads the source once before the loop, which makes some compilers keep its address in a register.
+  bool conv_touches_source = false;
+  /// Takes the pixels, slices and depth above as they are, whether or not the device is kept busy.
   bool conv_exact = false;
   /// An fp16 convolution whose sums have this many terms uses cooperative matrices, if there are any. 0: none
   /// does.
@@ -43,6 +45,7 @@ struct Tuning {
   int matrix_columns = 2;
   /// A 3x3 convolution with this many channels, in and out, goes through Winograd's transform. 0: none does.
   int winograd_channels = 0;
+  bool winograd_by_rows = false;  ///< For a GPU whose registers do not hold a whole patch.
   /// A pointwise convolution with at most this many result slices does the depthwise one before it.
   int separable_slices = 0;
   int depthwise_x = 2;

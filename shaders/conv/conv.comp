@@ -11,6 +11,13 @@ DECLARE_PACKED_SOURCE(1, source);
 #include "conv/dense_tile.glsl"
 
 layout(constant_id = 36) const bool ONE_TAP = false;
+layout(constant_id = 40) const bool TOUCHES_SOURCE = false;
+
+// Mesa's compiler for Bifrost loads a buffer's address where it is first used, and so on each pass of a loop.
+// This is an earlier use that it cannot drop, though no count is negative.
+void touch_source() {
+  sums[0].x = mix(sums[0].x, real4(LOAD(source, p.source, ivec2(0), p.source.first)).x, p.images < 0);
+}
 
 void main() {
   const Tile tile = find_tile();
@@ -20,6 +27,7 @@ void main() {
   ivec2 at[TILE_PIXELS], corners[TILE_PIXELS];
   find_pixels(tile, at);
   start_from_bias(tile);
+  if (TOUCHES_SOURCE) touch_source();
   if (ONE_TAP) {
     find_corners(at, corners);
     add_tap(tile, image, 0, corners, ivec2(0));

@@ -75,7 +75,7 @@ bool is_idle(const Tile tile, const int image) {
 
 void start_from_bias(const Tile tile) {
   UNROLLED(s, TILE_SLICES) {
-    const real4 bias = real4(tile.depth == 0 ? weight(tile.weights + s) : vec4(0.0));
+    const real4 bias = real4(mix(vec4(0.0), weight(tile.weights + s), bvec4(tile.depth == 0)));
     UNROLLED(i, TILE_PIXELS) sums[i * TILE_SLICES + s] = bias;
   }
 }

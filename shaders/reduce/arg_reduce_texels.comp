@@ -1,10 +1,10 @@
 // reduce/columns.glsl from a texel buffer, for drivers that load from other buffers a word at a time. Rows
-// need not be whole texels, so a tile fetches one more than it uses and shifts the words; three quads to a
+// need not be whole texels, so a tile fetches one more than it uses and shifts the words; five quads to a
 // tile make that cheap. Tiles are aligned in row 0, so the shift in every row is a constant.
 #version 450
 #include "common/grid.glsl"
 
-const int QUADS = 3;
+const int QUADS = 5;
 #include "reduce/columns.glsl"
 
 layout(constant_id = 35) const int INNER_REMAINDER = 0;  // Modulo 4.

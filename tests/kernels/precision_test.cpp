@@ -164,7 +164,8 @@ TEST_CASE("fp16 leaves alone what needs range or exactness") {
 TEST_CASE("Winograd's transform in fp16 takes whatever halves hold") {
   Example e;
   e.output(e.conv(e.input({1, 4, 8, 8}, {.low = 20000, .high = 60000}), 4, 3));
-  check_rounded(e, run_in_fp16(e, {.winograd_channels = 4}));
+  for (const bool by_rows : {false, true})
+    check_rounded(e, run_in_fp16(e, {.winograd_channels = 4, .winograd_by_rows = by_rows}));
 }
 
 TEST_CASE("sums that a quotient brings back into range are not made in halves") {
