@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import onnx
-from onnx import helper, shape_inference, version_converter
+from onnx import helper, numpy_helper, shape_inference, version_converter
 from onnxruntime.transformers.float16 import DEFAULT_OP_BLOCK_LIST, convert_float_to_float16
 
 OPSET, IR_VERSION = 17, 8
@@ -30,7 +30,16 @@ def modern_form(path: Path, precision: str) -> onnx.ModelProto:
         kept = [*DEFAULT_OP_BLOCK_LIST, "ConstantOfShape"]
         model = convert_float_to_float16(model, keep_io_types=True, op_block_list=kept)
         sort_nodes(model.graph)
+        store_halves_as_bytes(model.graph)
     return model
+
+
+def store_halves_as_bytes(graph: onnx.GraphProto) -> None:
+    """IREE cannot import halves from `int32_data`."""
+    attributes = [attribute.t for node in graph.node for attribute in node.attribute]
+    for tensor in [*graph.initializer, *attributes]:
+        if tensor.data_type == onnx.TensorProto.FLOAT16 and tensor.int32_data:
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name))
 
 
 def sort_nodes(graph: onnx.GraphProto) -> None:
