@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::pair<vkc_features, bool VulkanFeatures::*> feature_bits[] = {
     {VKC_FEATURE_SHADER_FLOAT16, &VulkanFeatures::shader_float16},
-    {VKC_FEATURE_STORAGE_BUFFER_16BIT_ACCESS, &VulkanFeatures::storage_buffer_16bit_access},
     {VKC_FEATURE_SAMPLER_YCBCR_CONVERSION, &VulkanFeatures::sampler_ycbcr_conversion},
     {VKC_FEATURE_SUBGROUP_SIZE_CONTROL, &VulkanFeatures::subgroup_size_control},
     {VKC_FEATURE_COOPERATIVE_MATRIX, &VulkanFeatures::cooperative_matrix}};

@@ -16,9 +16,8 @@ struct Feature {
   std::array<const char*, 2> extensions;
 };
 
-constexpr std::array<Feature, 5> every_feature = {{
+constexpr std::array<Feature, 4> every_feature = {{
     {&VulkanFeatures::shader_float16, "shader_float16", {VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME}},
-    {&VulkanFeatures::storage_buffer_16bit_access, "storage_buffer_16bit_access", {}},
     {&VulkanFeatures::sampler_ycbcr_conversion, "sampler_ycbcr_conversion", {}},
     {&VulkanFeatures::subgroup_size_control,
      "subgroup_size_control",
@@ -109,7 +108,6 @@ FeatureChain::FeatureChain(const VulkanFeatures& features) {
     ((flags = VK_TRUE), ...);
   };
   add(features.shader_float16, float16, float16.shaderFloat16);
-  add(features.storage_buffer_16bit_access, storage, storage.storageBuffer16BitAccess);
   add(features.sampler_ycbcr_conversion, ycbcr, ycbcr.samplerYcbcrConversion);
   add(features.subgroup_size_control, subgroups, subgroups.subgroupSizeControl,
       subgroups.computeFullSubgroups);
@@ -122,7 +120,6 @@ FeatureChain::FeatureChain(const VulkanFeatures& features) {
 VulkanFeatures FeatureChain::features() const {
   const auto all = [](auto... flags) { return ((flags != VK_FALSE) && ...); };
   return {.shader_float16 = all(float16.shaderFloat16),
-          .storage_buffer_16bit_access = all(storage.storageBuffer16BitAccess),
           .sampler_ycbcr_conversion = all(ycbcr.samplerYcbcrConversion),
           .subgroup_size_control = all(subgroups.subgroupSizeControl, subgroups.computeFullSubgroups),
           .cooperative_matrix = all(matrices.cooperative_matrix, memory_model.vulkanMemoryModel,

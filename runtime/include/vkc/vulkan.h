@@ -14,10 +14,9 @@ namespace vkc {
 /// The optional features that vkc can use. Each stands for the Vulkan features named, with their extensions
 /// or a version that has them.
 struct VulkanFeatures {
-  bool shader_float16 = false;               ///< shaderFloat16
-  bool storage_buffer_16bit_access = false;  ///< storageBuffer16BitAccess
-  bool sampler_ycbcr_conversion = false;     ///< samplerYcbcrConversion
-  bool subgroup_size_control = false;        ///< subgroupSizeControl, computeFullSubgroups
+  bool shader_float16 = false;            ///< shaderFloat16
+  bool sampler_ycbcr_conversion = false;  ///< samplerYcbcrConversion
+  bool subgroup_size_control = false;     ///< subgroupSizeControl, computeFullSubgroups
   bool cooperative_matrix = false;  ///< cooperativeMatrix, vulkanMemoryModel, vulkanMemoryModelDeviceScope
 };
 
