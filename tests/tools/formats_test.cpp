@@ -107,6 +107,7 @@ TEST_CASE("labels in JSON or Python are refused, but names in brackets are not")
        {"[\n  \"sky\",\n  \"sea\"\n]\n", R"({"0": "sky", "1": "sea"})", "{0: 'sky', 1: 'sea'}"})
     CHECK_MESSAGE(mentions(labels_from(text).status(), "JSON or Python"), std::string(text));
   CHECK(*labels_from("[PAD]\n[UNK]\n") == Labels{{0, "[PAD]"}, {1, "[UNK]"}});
+  CHECK(*labels_from("[0-2]\n[3-9]\n") == Labels{{0, "[0-2]"}, {1, "[3-9]"}});
 }
 
 TEST_CASE("a first row is passed over as a heading, but not as a class with a broken index") {

@@ -137,11 +137,12 @@ Result<Labels> by_position(std::span<const Line> lines) {
   return labels;
 }
 
-/// As JSON or Python writes a list or a dictionary. A name such as [PAD] is neither.
+/// As JSON or Python writes a list or a dictionary. A name such as [PAD] or [0-2] is neither.
 bool is_bracketed_list(std::string_view text) {
   if (!text.starts_with('[') && !text.starts_with('{')) return false;
+  const std::string_view first_letters = text.starts_with('{') ? "\"'0123456789" : "\"'{[";
   return (text.ends_with(']') || text.ends_with('}')) &&
-         trimmed(text.substr(1)).find_first_of("\"'{[0123456789") == 0;
+         trimmed(text.substr(1)).find_first_of(first_letters) == 0;
 }
 
 }  // namespace
