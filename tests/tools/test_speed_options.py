@@ -51,6 +51,6 @@ def test_tune_writes_a_cache_that_other_commands_take():
 def test_a_cache_never_replaces_another_file():
     save_layers()
     before = Path("model.onnx").read_bytes()
-    refused("tune", "model.onnx", saying=["--cache FILE"])
+    refused("tune", "model.onnx", saying=["--cache is required"], status=2)
     refused("bench", "model.onnx", "--cache", "model.onnx", saying=["model.onnx", "expected a device cache"])
     assert Path("model.onnx").read_bytes() == before

@@ -16,7 +16,6 @@ struct TuneArguments {
 
 Status tune_model(const TuneArguments& arguments, Backend& backend) {
   const BackendOptions& options = backend.options();
-  if (options.cache.empty()) return invalid("expected a file to keep the results in; add --cache FILE");
   VKC_ASSIGN(const Model model, load_model(arguments.model));
   VKC_ASSIGN(const std::vector<Tensor> inputs, given_or_random_inputs(model, arguments.inputs));
   VKC_TRY(backend.open());
@@ -48,6 +47,7 @@ Command tune_command(BackendOptions& backend_options) {
   command.add("--seconds", "S", "The time limit (default 60)", number_into(arguments->seconds, 0, 86400));
   add_precision(command, backend_options);
   add_device(command, backend_options);
+  for (Option& option : command.options) option.required |= option.flag == "--cache";
   return command;
 }
 
