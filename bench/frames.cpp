@@ -9,6 +9,7 @@
 #include "commands/backend.h"
 #include "commands/loading.h"
 #include "commands/paced.h"
+#include "commands/timing.h"
 #include "core/errors.h"
 #include "core/shapes.h"
 #include "core/text.h"
@@ -19,7 +20,6 @@ namespace {
 
 constexpr int frames = 8;
 constexpr int warm_up_rounds = 7;
-using Times = std::vector<double>;
 
 /// One way to run a model, and its times.
 struct Way {
@@ -54,14 +54,9 @@ double median_ratio(Times times, const Times& bases) {
 
 /// Of the dispatch whose time is nearest the budget.
 void print_noise(const std::vector<Times>& profiles, double budget_ms) {
-  std::vector<Spread> spreads;
-  for (size_t dispatch = 0; dispatch < profiles[0].size(); ++dispatch) {
-    Times times;
-    for (const Times& profile : profiles) times.push_back(profile[dispatch]);
-    spreads.push_back(spread_of(times));
-  }
-  const Spread nearest = std::ranges::min(
-      spreads, {}, [&](const Spread& spread) { return std::abs(spread.median - budget_ms); });
+  const Spread nearest = std::ranges::min(column_spreads(profiles), {}, [&](const Spread& spread) {
+    return std::abs(spread.median - budget_ms);
+  });
   fmt::print("  {:5.2f}  p99 / median of one fixed dispatch of {:.3f} ms: the noise\n",
              nearest.p99 / nearest.median, nearest.median);
 }

@@ -1,7 +1,6 @@
 // Where a command runs its models.
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
 
@@ -67,16 +66,5 @@ class Backend {
 
 /// The plan of a prepared session; null on the CPU reference.
 const Plan* plan_of(const Session& session);
-
-class Stopwatch {
- public:
-  double milliseconds() const {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 }  // namespace vkc::cli

@@ -1,6 +1,7 @@
 // vkc bench: latency from inputs in host memory to outputs in host memory.
 #include "commands/commands.h"
 #include "commands/paced.h"
+#include "commands/timing.h"
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"
@@ -19,8 +20,6 @@ struct BenchOptions {
   bool profile = false;
   std::string trace;
 };
-
-using Times = std::vector<double>;
 
 struct Report {
   DeviceInfo device;
@@ -61,17 +60,6 @@ Status profile_runs(const Session& session, Report& report) {
     VKC_ASSIGN(report.profiles.emplace_back(), SessionAccess::engine(session).profile());
   }
   return {};
-}
-
-/// The spread of each column of rows that have one length.
-std::vector<Spread> column_spreads(const std::vector<Times>& rows) {
-  std::vector<Spread> spreads;
-  for (size_t column = 0; !rows.empty() && column < rows[0].size(); ++column) {
-    Times times;
-    for (const Times& row : rows) times.push_back(row[column]);
-    spreads.push_back(spread_of(times));
-  }
-  return spreads;
 }
 
 struct ChunkSpreads {

@@ -7,6 +7,7 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "formats/signature_text.h"
+#include "formats/warning.h"
 #include "model/model_access.h"
 #include "passes/narrow_weights.h"
 
@@ -64,7 +65,7 @@ Result<Model> with_self_test(const Model& model, const std::vector<std::string>&
     fmt::print("sample  {}  kept as {}, and run as {}\n", in_quotes(sample.name),
                to_string(type_of(sample.stored)), to_string(sample.shape));
   }
-  for (const std::string& warning : result.warnings) fmt::print(stderr, "vkc: warning: {}\n", warning);
+  for (const std::string& warning : result.warnings) warn(warning);
   return result.model;
 }
 

@@ -1,7 +1,7 @@
 #include "commands/paced.h"
 
-#include "core/shapes.h"
 #include "core/text.h"
+#include "formats/warning.h"
 #include "frames/scheduler_state.h"
 
 namespace vkc::cli {
@@ -101,17 +101,9 @@ void print_pacing(const Session& session) {
 void print_shortfalls(const PacedEngine& engine) {
   constexpr size_t most_lines = 5;
   const std::vector<std::string> lines = engine.shortfalls();
-  for (size_t i = 0; i < std::min(lines.size(), most_lines); ++i)
-    fmt::print(stderr, "vkc: warning: {}\n", lines[i]);
+  for (size_t i = 0; i < std::min(lines.size(), most_lines); ++i) warn(lines[i]);
   if (lines.size() > most_lines)
-    fmt::print(stderr, "vkc: warning: nor can {} more dispatches; raise --budget-ms\n",
-               lines.size() - most_lines);
-}
-
-Spread spread_of(std::vector<double> times) {
-  std::sort(times.begin(), times.end());
-  const int64_t count = std::ssize(times);
-  return {times[0], (times[(count - 1) / 2] + times[count / 2]) / 2, times[div_up(count * 99, 100) - 1]};
+    warn(fmt::format("nor can {} more dispatches; raise --budget-ms", lines.size() - most_lines));
 }
 
 }  // namespace vkc::cli

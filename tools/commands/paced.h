@@ -53,10 +53,4 @@ double longest_ms(const TimedRun& run);
 void print_pacing(const Session& session);
 void print_shortfalls(const PacedEngine& engine);
 
-struct Spread {
-  double min = 0, median = 0, p99 = 0;
-};
-/// `times` is not empty.
-Spread spread_of(std::vector<double> times);
-
 }  // namespace vkc::cli

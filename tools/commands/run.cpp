@@ -1,6 +1,7 @@
 // vkc run: input files to output files, with a summary and pictures of what the model found.
 #include "commands/commands.h"
 #include "commands/paced.h"
+#include "commands/timing.h"
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "commands/live.h"
+#include "commands/timing.h"
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"

@@ -6,6 +6,7 @@
 #include "core/errors.h"
 #include "core/files.h"
 #include "formats/text_file.h"
+#include "formats/warning.h"
 #include "vision/photo.h"
 
 namespace vkc::cli {
@@ -45,7 +46,7 @@ class Photos final : public Source {
       Result<SourceFrame> frame = read_photo(paths_[position_++]);
       if (frame) return std::optional(*std::move(frame));
       if (++damaged_ == paths_.size()) return frame.status();
-      fmt::print(stderr, "vkc: warning: skipping {}\n", frame.status().message());
+      warn("skipping " + frame.status().message());
     }
     return std::optional<SourceFrame>();
   }

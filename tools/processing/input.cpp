@@ -6,6 +6,7 @@
 #include "common/shape_rules.h"
 #include "core/elements.h"
 #include "core/errors.h"
+#include "formats/warning.h"
 #include "processing/stages.h"
 #include "vision/axes.h"
 
@@ -75,8 +76,7 @@ Result<Value> from_tensor(const Value& input, const Model& model, const InputOpt
   if (options.scale.empty() && options.mean.empty() && options.stddev.empty()) return ordered;
   VKC_ASSIGN(Value normalised, normalise(ordered, *axis, options));
   // Only a warning, since a tensor need not hold pixels.
-  if (const Status suits = check_for_pixels(options); !suits && input.rank() >= 3)
-    fmt::print(stderr, "vkc: warning: {}\n", suits.message());
+  if (const Status suits = check_for_pixels(options); !suits && input.rank() >= 3) warn(suits.message());
   return normalised;
 }
 

@@ -5,6 +5,7 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "formats/npy.h"
+#include "formats/warning.h"
 #include "vision/class_map.h"
 #include "vision/drawing.h"
 #include "vision/meanings.h"
@@ -35,8 +36,6 @@ Status write_png(const fs::path& path, const Image& image) {
   VKC_ASSIGN(const std::string bytes, encode_png(image).with_context(display(path)));
   return write_and_report(path, bytes);
 }
-
-void warn(std::string_view message) { fmt::print(stderr, "vkc: warning: {}\n", message); }
 
 std::optional<Font> find_font() {
   const Result<Font> font = Font::find();
