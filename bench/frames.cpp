@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "commands/backend.h"
+#include "commands/inputs.h"
 #include "commands/loading.h"
 #include "commands/paced.h"
 #include "commands/timing.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "commands/backend.h"
+#include "commands/inputs.h"
 #include "commands/loading.h"
 #include "commands/options.h"
 

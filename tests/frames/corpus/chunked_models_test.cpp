@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "commands/inputs.h"
 #include "commands/loading.h"
 #include "core/elements.h"
 #include "frames/streams.h"
