@@ -95,8 +95,8 @@ Outputs import_scan(Call& call) {
 constexpr Operator control_flow_rows[] = {
     {"If", 1, import_if, "Unless the condition is known, the branches must agree in rank."},
     {"Loop", 1, import_loop,
-     "Carried values keep their shapes, unless the loop is unrolled. See [dynamic "
-     "shapes](dynamic-shapes.md)."},
+     "Carried values keep their shapes, unless the loop is unrolled. The body's condition counts even "
+     "without `cond`. See [dynamic shapes](dynamic-shapes.md)."},
     {"Scan", 8, import_scan, "As Loop. No `sequence_lens`."},
 };
 

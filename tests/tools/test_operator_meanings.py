@@ -4,6 +4,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from onnx import parser
 
 from driving import first_output, node, normal, save_model
 
@@ -75,6 +76,21 @@ def test_an_operator_means_what_it_does_in_onnxruntime(op, shape, constants, att
     found = first_output("model.onnx", x, "--validate")
     assert found.shape == expected.shape
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("trips", [6, 60])
+def test_a_loop_without_a_condition_stops_when_its_body_says_so_as_in_onnxruntime(trips):
+    text = """<ir_version: 10, opset_import: ["" : 17]> g (int64[1] x) => (int64[N] y) <int64 n = {TRIPS}> {
+        last = Squeeze(x)
+        y = Loop(n, "") <body = b (int64 i, bool c) => (bool more, int64 row) {
+            more = Less(i, last)
+            row = Identity(i)
+        }>
+    }"""
+    onnx.save(parser.parse_model(text.replace("TRIPS", str(trips))), "model.onnx")
+    x = np.int64([2])
+    (expected,) = onnxruntime.InferenceSession("model.onnx").run(None, {"x": x})
+    assert first_output("model.onnx", x).tolist() == expected.tolist() == [0, 1, 2]
 
 
 def test_a_float_that_the_gpus_integers_cannot_hold_saturates():
