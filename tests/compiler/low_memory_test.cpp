@@ -50,5 +50,23 @@ TEST_CASE("whichever allocation of the passes fails, the outcome is out_of_memor
   CHECK(refusals > 100);
 }
 
+TEST_CASE("whichever allocation of compile fails, it throws nothing") {
+  Builder builder;
+  builder.output("y", -builder.input("x", f32, {3}) * 2);
+  int refusals = 0;
+  bool has_failed = true;
+  for (int64_t number = 0; has_failed; ++number) {
+    const Status status = [&] {
+      const OneFailingAllocation heap(number);
+      const Result<Model> model = compile(builder);
+      has_failed = heap.has_failed();
+      return model.status();
+    }();
+    refusals += status.ok() ? 0 : 1;
+    if (!status.ok()) REQUIRE(status.code() == StatusCode::out_of_memory);
+  }
+  CHECK(refusals > 10);
+}
+
 }  // namespace
 }  // namespace vkc

@@ -80,6 +80,7 @@ class ValueList : public std::vector<Value> {
 };
 
 /// Builds a graph. Copies refer to the same graph. Use it and its values from one thread at a time.
+/// Building may throw std::bad_alloc, as a container does; then drop the builder. compile() never throws.
 class Builder {
  public:
   Builder();
