@@ -49,13 +49,8 @@ Result<bool> decide_to_fold(BuilderState& builder, const Primitive& op, TensorSp
   const double steps = reference_steps(op, inputs, outputs);
   if (steps > most_folded_steps_per_element * static_cast<double>(std::max<int64_t>(read + written, 1024)))
     return false;
-  builder.folded_bytes += bytes + static_cast<int64_t>(steps / steps_per_folded_byte);
-  const int64_t limit = max_folded_bytes + max_folded_bytes_per_byte * builder.given_bytes;
-  if (builder.folded_bytes <= limit) return true;
-  return unsupported(
-      "folding constants goes above the limit of {} bytes for this model; export it with its constants "
-      "folded",
-      limit);
+  VKC_TRY(builder.folding.spend(bytes + static_cast<int64_t>(steps / steps_per_folded_byte)));
+  return true;
 }
 
 Result<ValueIds> add_or_fold(BuilderState& builder, const Primitive& op, const ValueIds& inputs,
@@ -186,7 +181,7 @@ Value Builder::image_input(const std::string& name) {
 }
 
 Value Builder::constant(Tensor tensor) {
-  state_->given_bytes += std::ssize(tensor.bytes());
+  state_->folding.add_given(tensor);
   return state_->value(state_->graph.add_constant(std::move(tensor)));
 }
 

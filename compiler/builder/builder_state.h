@@ -1,6 +1,7 @@
 // What builder functions, passes and the importer use beneath the public builder.
 #pragma once
 
+#include "builder/folding_budget.h"
 #include "ir/symbols.h"
 #include "vkc/builder.h"
 
@@ -40,7 +41,7 @@ class BuilderState : public std::enable_shared_from_this<BuilderState> {
   bool folds_constants = true;
   std::shared_ptr<CountedSizes> counted = std::make_shared<CountedSizes>();
   int64_t unrolled_iterations = 0;
-  int64_t given_bytes = 0, folded_bytes = 0;  ///< Of constants.
+  FoldingBudget folding;
 };
 
 /// The single result of a primitive with at least one input.

@@ -100,14 +100,16 @@ Value fold_into(const Site& site, ScalarOp operation, size_t side) {
   const std::optional<Tensor> new_bias = affine ? folded_bias(*bias, *affine) : std::nullopt;
   if (!affine || !new_bias) return {};
 
-  Builder builder = Builder::of(result);
+  BuilderState& state = *BuilderState::of(result);
   if (affine->scale != Floats(bias->size(), 1)) {
     const std::optional<Tensor> weights = inputs[1].constant();
-    const auto new_weights = weights ? folded_weights(conv.op, *weights, affine->scale) : std::nullopt;
+    // Each fold copies the weights, however many nodes share them.
+    if (!weights || !state.folding.spend(std::ssize(weights->bytes()))) return {};
+    const std::optional<Tensor> new_weights = folded_weights(conv.op, *weights, affine->scale);
     if (!new_weights) return {};
-    inputs[1] = builder.constant(*new_weights);
+    inputs[1] = state.value(state.graph.add_constant(*new_weights));
   }
-  inputs[2] = builder.constant(*new_bias);
+  inputs[2] = state.value(state.graph.add_constant(*new_bias));
   return apply_merged(conv.origins, conv.op, inputs);
 }
 

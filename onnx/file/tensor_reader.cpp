@@ -131,8 +131,17 @@ Result<Tensor> TensorReader::read_external(const proto::Tensor& tensor, DType dt
                    offset, in_quotes(location), file.bytes.size());
   }
   const std::span<const std::byte> bytes = file.bytes.subspan(offset, length);
-  if (offset % size_of(dtype) != 0) return Tensor::from_bytes(dtype, shape, bytes);
-  return Tensor::borrow(dtype, shape, bytes, file.owner);
+  if (offset % size_of(dtype) == 0 && dtype != boolean)
+    return Tensor::borrow(dtype, shape, bytes, file.owner);
+  // Any number of tensors may name the same bytes.
+  if (copied_bytes_ + std::ssize(bytes) > max_external_copies * opened_bytes_) {
+    return unsupported(
+        "the copies of unaligned or boolean external data are above the limit of {} times its size; save "
+        "shared weights as one initialiser",
+        max_external_copies);
+  }
+  copied_bytes_ += std::ssize(bytes);
+  return Tensor::from_bytes(dtype, shape, bytes);
 }
 
 Result<FileBytes> TensorReader::open_beside(const std::string& location) {
@@ -152,6 +161,7 @@ Result<FileBytes> TensorReader::open_beside(const std::string& location) {
   if (const auto found = opened_.find(real); found != opened_.end()) return found->second;
   if (!lies_beside(file_, real)) return outside;
   VKC_ASSIGN(FileBytes file, read_file(real).with_context("external data"));
+  opened_bytes_ += std::ssize(file.bytes);
   return opened_[real] = std::move(file);
 }
 

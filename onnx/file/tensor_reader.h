@@ -24,6 +24,7 @@ class TensorReader {
 
   std::filesystem::path file_;
   std::map<std::filesystem::path, FileBytes> opened_;  ///< By where they really lie.
+  int64_t opened_bytes_ = 0, copied_bytes_ = 0;
 };
 
 }  // namespace vkc::onnx

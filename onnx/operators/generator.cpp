@@ -18,7 +18,10 @@ constexpr int64_t most_counted_axes = 8;
 template <class List>
 Outputs list_constant(Call& call, DType dtype, Shape shape, const List& values) {
   VKC_ASSIGN(Tensor tensor, make_tensor(dtype, std::move(shape), values));
-  return call.builder().constant(std::move(tensor));
+  // Each call of a function makes the tensor anew, so it counts as a fold and not as the model's own.
+  BuilderState& builder = BuilderState::of(call.builder());
+  VKC_TRY(builder.folding.spend(std::ssize(tensor.bytes())));
+  return builder.value(builder.graph.add_constant(std::move(tensor)));
 }
 
 Outputs import_constant(Call& call) {

@@ -9,6 +9,8 @@ namespace vkc {
 /// Of any file that is read whole: a blob, external weights, a tensor or an image.
 inline constexpr int64_t max_file_bytes = std::min<int64_t>(int64_t{8} << 30, PTRDIFF_MAX);
 inline constexpr int64_t max_tensor_bytes = std::min<int64_t>(int64_t{4} << 30, PTRDIFF_MAX);
+/// Of external weights that cannot be used in place, as a multiple of the size of their files.
+inline constexpr int64_t max_external_copies = 16;
 /// Of an image file.
 inline constexpr int64_t max_image_pixels = int64_t{1} << 28;
 

@@ -234,6 +234,17 @@ TEST_CASE("float16 weights are not folded out of their range") {
   }
 }
 
+TEST_CASE("folding into weights stops at the limit on folding") {
+  constexpr int factors = 400;
+  Example e;
+  // The weights are a mebibyte.
+  Value x = e.node(op::Conv{}, {e.input({1, 512, 1, 1}, {f64}), e.constant({256, 512, 1, 1}, {f64}),
+                                e.constant({256}, {f64})});
+  for (int i = 0; i < factors; ++i) x = e.map(ScalarOp::mul, {x, e.number(-1, x)});
+  e.output(x);
+  CHECK(must(fold_batch_norms(e.graph())).nodes().size() == 1 + factors - (256 + 32));
+}
+
 TEST_CASE("folding into shared weights leaves their other user alone") {
   Example e;
   const Value weights = e.constant({4, 2, 1, 1});

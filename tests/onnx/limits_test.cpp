@@ -103,6 +103,40 @@ TEST_CASE("past a limit, the refusal names it") {
   for (const auto& [model, expected] : cases) CHECK(model.refusal().c_str() == Contains(expected));
 }
 
+TEST_CASE("a function's constants do not raise the limit on folding with each call") {
+  const auto called_often = [](const Message& value, const Message& node) {
+    const Message body = field(7, node_message("Constant", {}, {"k"}, value)) + field(7, node);
+    OnnxWriter model;
+    model.add_to_model(field(25, field(1, "F") + field(10, "local") + field(5, "r") + body));
+    for (int i = 0; i < 300; ++i) model.node("F", {}, {numbered(i)}, field(7, "local"));
+    return model.outputs({"t0"}).refusal();
+  };
+  // Each is a mebibyte.
+  const Message tensor =
+      field(5, field(1, "value") + field(20, 4) + field(5, tensor_message(counting({1 << 18}))));
+  const Message list = ints_attribute("value_ints", Ints(1 << 17, 1));
+  const Message keep = node_message("Identity", {"k"}, {"r"});
+  const Message twice = node_message("Concat", {"k", "k"}, {"r"}, int_attribute("axis", 0));
+  CHECK(called_often(tensor, keep) == "imported");
+  CHECK(called_often(tensor, twice).c_str() == Contains("folding constants goes above the limit"));
+  CHECK(called_often(list, keep).c_str() == Contains("folding constants goes above the limit"));
+}
+
+TEST_CASE("external weights are not copied without end") {
+  const ScratchFolder folder;
+  folder.write("w.bin", std::string(1001, 'w'));
+  const auto import_at = [&](std::string_view offset) {
+    const Message place = field(14, 1) + field(13, field(1, "location") + field(2, "w.bin")) +
+                          field(13, field(1, "offset") + field(2, offset));
+    OnnxWriter model;
+    for (int i = 0; i <= max_external_copies; ++i)
+      model.add_to_graph(field(5, tensor_header(f32, {250}) + field(8, numbered(i)) + place));
+    return import_onnx(folder.write("m.onnx", model.outputs({numbered(max_external_copies)}).bytes()));
+  };
+  CHECK(import_at("0").ok());
+  CHECK(import_at("1").status().message().c_str() == Contains("above the limit of 16 times its size"));
+}
+
 TEST_CASE("subgraphs and functions may be nested as deep as the limit") {
   for (const OnnxWriter& model : {nested_ifs(max_nesting), nested_functions(max_nesting, 1)})
     CHECK(mismatch(model.run({tensor_of(f32, {1}, {2})}), tensor_of(f32, {1}, {-2})) == "");
