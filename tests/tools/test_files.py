@@ -150,6 +150,7 @@ BAD_IMAGES = {
     "50000x40000 is too large": patched(encoded(PHOTO, "BMP"), b"BM", 18, struct.pack("<ii", 50000, -40000)),
     "65535x65535 is too large": patched(encoded(PHOTO, "GIF"), b"GIF", 6, b"\xff" * 4),
     "ends early": patched(encoded(PHOTO, "BMP"), b"BM", 18, struct.pack("<ii", 16000, 16000)),
+    "found a gap": patched(encoded(PHOTO, "BMP"), b"BM", 10, struct.pack("<I", 58)) + bytes(4),
     "checksum": patched(encoded(PHOTO, "PNG", compress_level=0), b"IDAT", 50, b"\0\0"),
     "Huffman": patched(JPEG, b"\xff\xc4", 19, b"\xff\xff"),
     "no pixels": JPEG[: JPEG.index(b"\xff\xda")] + b"\xff\xd9",

@@ -68,6 +68,9 @@ Status stb_failure() {
     return unsupported("the image is too large to decode: the limit is 16777216 pixels a side; shrink it");
   if (reason == "BMP RLE")
     return unsupported("expected an uncompressed BMP, found a compressed one; convert it to PNG");
+  // The format allows a gap, such as an unused palette, and stb does not.
+  if (reason == "bad offset")
+    return unsupported("expected a BMP whose pixels follow its header, found a gap; convert it to PNG");
   return damaged_image(printable(reason));
 }
 
