@@ -105,10 +105,9 @@ TEST_CASE("Winograd's transform takes 3x3 convolutions of any size, unless they 
   e.output(e.node(op::Map{S::cast, i32}, {e.node(uneven, {e.input({1, 4, 9, 9}, {f32, -255, 255, true}),
                                                           e.constant({4, 4, 3, 3}, {f32, -127, 127, true}),
                                                           e.constant({4}, {f32, 0, 0})})}));
-  Tuning tuning = {.winograd_channels = 4};
-  SUBCASE("whole") {}
-  SUBCASE("by rows") { tuning.winograd_by_rows = true; }
-  check_fused(e, e.relu(x), "winograd_input", 1, tuning);
+  check_fused(e, e.relu(x), "winograd_input", 1, {.winograd_channels = 4});
+  check_with_tuning(e.graph(), e.inputs(), run_on_cpu(e.graph(), e.inputs()),
+                    {.winograd_channels = 4, .winograd_by_rows = true});
 }
 
 TEST_CASE("a global pool of a large plane is shared out in bands") {

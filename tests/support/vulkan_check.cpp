@@ -31,6 +31,7 @@ std::vector<Variant> variants(const DeviceTraits& device) {
                               .conv_pixels = 1,
                               .conv_slices = 1,
                               .conv_depth = 4,
+                              .conv_touches_source = true,
                               .separable_slices = 64,
                               .depthwise_x = 1,
                               .depthwise_y = 1,
@@ -119,6 +120,10 @@ void check_guards(const Executable& executable) {
 
 void check_on_vulkan(const Graph& graph, TensorSpan inputs, const Tensors& expected) {
   for (const Variant& variant : variants(device_traits())) check_variant(graph, inputs, expected, variant);
+}
+
+void check_with_tuning(const Graph& graph, TensorSpan inputs, const Tensors& expected, const Tuning& tuning) {
+  check_variant(graph, inputs, expected, {"the given tuning", {device_traits(), tuning, true}});
 }
 
 void check_with_every_family(const Graph& graph, TensorSpan inputs, const Tensors& expected) {
