@@ -45,9 +45,7 @@ Ints best_positions(const ArgReduce& op, const Tensor& data) {
 Result<Types> ArgReduce::infer(TypeSpan inputs) const {
   VKC_TRY(check_input_count(inputs, 1));
   VKC_TRY(check_axis(axis, inputs[0]));
-  if (index_type != i32 && index_type != i64) {
-    return invalid("expected int32 or int64 for the indices, found {}", name_of(index_type));
-  }
+  VKC_TRY(check_index_type(index_type));
   Dims dims = inputs[0].dims;
   if (std::exchange(dims[axis], 1) == 0 && is_positive(element_count(dims))) {
     return invalid("axis {} of shape {} is empty, so it has no extreme", axis, to_string(inputs[0].dims));

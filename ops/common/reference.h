@@ -49,6 +49,12 @@ constexpr bool integer_less(DType dtype, int64_t a, int64_t b) {
 /// Cuts toward zero, and gives 0 when `b` is 0.
 int64_t integer_divide(DType dtype, int64_t a, int64_t b);
 
+/// Keys' cubic filter with the parameter `a`, at a distance `d` that is not negative.
+constexpr double keys_cubic(double a, double d) {
+  if (d < 1) return ((a + 2) * d - (a + 3)) * d * d + 1;
+  return d < 2 ? a * (d - 1) * (d - 2) * (d - 2) : 0;
+}
+
 /// These spread NaN.
 constexpr double min_keeping_nan(double a, double b) { return a < b || a != a ? a : b; }
 constexpr double max_keeping_nan(double a, double b) { return a > b || a != a ? a : b; }

@@ -58,6 +58,11 @@ Status check_integer(std::string_view role, const TensorType& type) {
   return invalid("expected integer {}, found {}", role, to_string(type));
 }
 
+Status check_index_type(DType dtype) {
+  if (dtype == i32 || dtype == i64) return {};
+  return invalid("expected int32 or int64 for the indices, found {}", name_of(dtype));
+}
+
 Status check_shape(std::string_view role, const TensorType& type, const Dims& dims) {
   const auto may_agree = [](const Dim& a, const Dim& b) { return !differ(a, b); };
   if (std::equal(dims.begin(), dims.end(), type.dims.begin(), type.dims.end(), may_agree)) return {};

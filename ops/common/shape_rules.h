@@ -12,6 +12,7 @@ Status check_same_rank(TypeSpan inputs);
 Status check_float(const TensorType& type);
 Status check_rank(std::string_view role, const TensorType& type, size_t rank);
 Status check_integer(std::string_view role, const TensorType& type);
+Status check_index_type(DType dtype);
 Status check_shape(std::string_view role, const TensorType& type, const Dims& dims);
 Status check_axis(int64_t axis, const TensorType& type);
 /// That the attribute `name`, of `length` entries, has one for each axis of `type`.

@@ -1,6 +1,7 @@
 #include "conv/conv.h"
 #include "conv/dense.h"
 #include "conv/weights.h"
+#include "gpu/push_window.h"
 #include "gpu/tuning.h"
 #include "shaders/depthwise.h"
 

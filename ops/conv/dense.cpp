@@ -2,6 +2,7 @@
 
 #include "conv/tiling.h"
 #include "conv/weights.h"
+#include "gpu/push_window.h"
 #include "gpu/tuning.h"
 #include "shaders/conv.h"
 #include "shaders/conv_transpose.h"

@@ -1,4 +1,5 @@
-// The host side of shaders/conv/dense_tile.glsl, which Conv and ConvTranspose share.
+// The ways to lower a dense convolution: on register tiles, on cooperative matrices, or by Winograd's
+// transform.
 #pragma once
 
 #include "common/sliding.h"
@@ -26,15 +27,5 @@ void lower_on_matrices(GpuCall& call, const Window& window);
 
 bool suits_winograd(const GpuCall& call, const Window& window, int64_t groups);
 void lower_winograd(GpuCall& call, const Window& window);
-
-/// A {height, width} list as a kernel's ivec2.
-inline std::array<int32_t, 2> xy(std::span<const int64_t> list) { return {narrow(list[1]), narrow(list[0])}; }
-
-template <class Push>
-void store_window(Push& push, const Window& window) {
-  push.stride = xy(window.strides);
-  push.dilation = xy(window.dilations);
-  push.pad = xy(to_shape(window.pads_begin));
-}
 
 }  // namespace vkc

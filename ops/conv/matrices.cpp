@@ -1,6 +1,7 @@
 // The host side of shaders/conv/conv_matrices.comp.
 #include "conv/dense.h"
 #include "conv/weights.h"
+#include "gpu/push_window.h"
 #include "gpu/tuning.h"
 #include "shaders/conv_matrices.h"
 

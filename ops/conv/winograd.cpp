@@ -4,6 +4,7 @@
 
 #include "conv/dense.h"
 #include "core/elements.h"
+#include "gpu/push_window.h"
 #include "gpu/tuning.h"
 #include "shaders/winograd_input.h"
 #include "shaders/winograd_output.h"

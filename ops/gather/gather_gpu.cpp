@@ -20,8 +20,7 @@ void pick_channels(GpuCall& call, const Packed& source, const Ints& channels) {
 Status op::Gather::lower(GpuCall& call) const {
   const std::optional<Packed>& packed = call.input(0).packed;
   const std::optional<Tensor>& picks = call.input(1).constant;
-  const bool would_round = call.input().halves && call.input().view && !call.output().halves;
-  if (axis == 1 && packed && !would_round && picks && picks->shape().size() == 1) {
+  if (axis == 1 && packed && !call.packed_input_would_round() && picks && picks->shape().size() == 1) {
     pick_channels(call, *packed, picked_positions(*picks, packed->extent.channels));
     return {};
   }

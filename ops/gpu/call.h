@@ -22,6 +22,9 @@ struct GpuCall {
   GpuTensor& input(size_t index = 0) const { return *inputs[index]; }
   GpuTensor& output() const { return *outputs[0]; }
 
+  /// Whether the first input's packed form has lost digits that its view still has, and the output keeps.
+  bool packed_input_would_round() const { return input().halves && input().view && !output().halves; }
+
   /// Allocates the packed output, taking on the sequel if it can be an epilogue.
   PackedResult packed_result() const {
     if (sequel != nullptr) {

@@ -36,9 +36,7 @@ int64_t padded_index(const GridSample& op, int64_t index, int64_t length) {
 double tap_weight(GridSample::Mode mode, double distance) {
   if (mode == GridSample::Mode::nearest) return 1;
   if (mode == GridSample::Mode::linear) return 1 - distance;
-  constexpr double a = -0.75;
-  if (distance <= 1) return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
-  return a * (distance - 1) * (distance - 2) * (distance - 2);
+  return keys_cubic(-0.75, distance);
 }
 
 /// Adds an axis behind those that `taps` are for.

@@ -1,4 +1,5 @@
-#include "conv/dense.h"
+#include "gpu/call.h"
+#include "gpu/push_window.h"
 #include "gpu/tuning.h"
 #include "pool/pool.h"
 #include "shaders/pool.h"

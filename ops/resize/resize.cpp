@@ -65,7 +65,7 @@ Result<Tensor> blend_along(const Tensor& doubles, int64_t axis, const ResizeTaps
 }
 
 Result<Tensor> fill_outside(const Tensor& tensor, int64_t axis, const ResizeTaps& taps, double value) {
-  if (std::find(taps.outside.begin(), taps.outside.end(), true) == taps.outside.end()) return tensor;
+  if (!taps.extrapolates()) return tensor;
   Ints picks(taps.outside.size());
   for (int64_t i = 0; i < std::ssize(picks); ++i) picks[i] = taps.outside[i] ? -1 : i;
   VKC_ASSIGN(const Tensor fill, make_tensor(tensor.dtype(), {}, Floats{value}));

@@ -12,10 +12,6 @@ namespace {
 
 uint32_t float_word(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
 
-bool extrapolates(const ResizeTaps& taps) {
-  return std::find(taps.outside.begin(), taps.outside.end(), true) != taps.outside.end();
-}
-
 bool fits_table(const ResizeTaps& taps, int64_t sources) {
   constexpr int64_t exact_in_float = 1 << 24;
   return taps.count <= 4 && sources <= exact_in_float;
@@ -27,7 +23,7 @@ bool suits_planes(const Resize& resize, const GpuTensor& input) {
   for (size_t axis = 0; axis < 4; ++axis) {
     const int64_t size = input.shape[axis];
     const ResizeTaps taps = resize_taps(resize, axis, size);
-    const bool simple = axis >= 2 && taps.count <= 2 && !extrapolates(taps) && fits_table(taps, size);
+    const bool simple = axis >= 2 && taps.count <= 2 && !taps.extrapolates() && fits_table(taps, size);
     if (!simple && !taps.is_identity(size)) return false;
   }
   return true;

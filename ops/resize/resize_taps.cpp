@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/reference.h"
+
 namespace vkc::op {
 namespace {
 
@@ -72,10 +74,7 @@ double rounded(Resize::Rounding rounding, double x) {
 /// The triangle, or Keys' cubic.
 double filter(const Resize& resize, double distance) {
   const double d = std::abs(distance);
-  if (resize.mode == Resize::Mode::linear) return std::max(1 - d, 0.0);
-  const double a = resize.cubic_a;
-  if (d < 1) return ((a + 2) * d - (a + 3)) * d * d + 1;
-  return d < 2 ? a * (d - 1) * (d - 2) * (d - 2) : 0;
+  return resize.mode == Resize::Mode::linear ? std::max(1 - d, 0.0) : keys_cubic(resize.cubic_a, d);
 }
 
 /// Adds the `taps.count` taps round `x`, with the filter's distances multiplied by `narrowing`.
@@ -108,6 +107,10 @@ bool ResizeTaps::is_identity(int64_t input_size) const {
     if (total != 1 || outside[position]) return false;
   }
   return true;
+}
+
+bool ResizeTaps::extrapolates() const {
+  return std::find(outside.begin(), outside.end(), true) != outside.end();
 }
 
 ResizeTaps resize_taps(const Resize& resize, size_t axis, int64_t input_size) {

@@ -14,6 +14,7 @@ struct ResizeTaps {
 
   /// Whether the axis comes out as it went in.
   bool is_identity(int64_t input_size) const;
+  bool extrapolates() const;
 };
 
 /// Needs a static size for `axis`.

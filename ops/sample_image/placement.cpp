@@ -41,8 +41,7 @@ Placement place_box(const Framing& framing, const Box& box, int64_t turns, bool 
   const Point extent = {single(box[2] - box[0]), single(box[3] - box[1])};
   if (!std::ranges::all_of(box, is_small) || std::min(extent[0], extent[1]) < 1.0 / 1024) return {};
   const bool swaps = turns % 2 == 1;
-  Placement place = {.is_valid = true,
-                     .swaps_axes = swaps,
+  Placement place = {.swaps_axes = swaps,
                      .box = box,
                      .content = fit_content(framing, swaps ? Point{extent[1], extent[0]} : extent)};
   const std::array reversed = {(turns >= 2) != (flips && !swaps),

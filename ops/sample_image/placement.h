@@ -10,8 +10,8 @@ using Point = std::array<double, 2>;
 using Box = std::array<double, 4>;
 
 /// A point t of the tensor is origin + step * t in the image, after swapping t's axes if need be.
+/// It is all 0 for a box that is empty or not finite.
 struct Placement {
-  bool is_valid = false;  ///< Whether the box is finite and not empty. If not, the rest is 0.
   bool swaps_axes = false;
   Point origin = {}, step = {};
   Box box = {};

@@ -17,9 +17,8 @@ bool takes_only_channels(const Slice& slice, const Shape& input) {
 
 Status Slice::lower(GpuCall& call) const {
   GpuTensor& input = call.input();
-  const bool would_round = input.halves && input.view && !call.output().halves;
   if (const std::optional<Packed>& packed = input.packed;
-      packed && !would_round && takes_only_channels(*this, input.shape)) {
+      packed && !call.packed_input_would_round() && takes_only_channels(*this, input.shape)) {
     const int64_t first = starts[1].value();
     if (first % 4 == 0) {
       call.output().packed = packed->channel_range(first, sizes[1].value());

@@ -1,7 +1,7 @@
 #include "to_source/to_source.h"
 
+#include "common/reference.h"
 #include "common/shape_rules.h"
-#include "core/elements.h"
 
 namespace vkc::op {
 
@@ -21,7 +21,7 @@ Result<Types> ToSource::infer(TypeSpan inputs) {
   return Types{inputs[0]};
 }
 
-Result<Tensors> ToSource::reference(TensorSpan inputs, TypeSpan /*outputs*/) {
+Result<Tensors> ToSource::reference(TensorSpan inputs, TypeSpan outputs) {
   Floats numbers = to_doubles(inputs[0]);
   const int64_t width = inputs[0].shape().back();
   const int64_t per_crop = inputs[0].size() / inputs[1].shape()[0];
@@ -40,8 +40,7 @@ Result<Tensors> ToSource::reference(TensorSpan inputs, TypeSpan /*outputs*/) {
         row[i] = std::min<double>(std::max<double>(row[i], region[axis]), region[axis + 2]);
     }
   }
-  VKC_ASSIGN(Tensor result, make_tensor(f32, inputs[0].shape(), numbers));
-  return Tensors{std::move(result)};
+  return one_output(outputs[0], numbers);
 }
 
 }  // namespace vkc::op

@@ -52,9 +52,7 @@ Result<Types> TopK::infer(TypeSpan inputs) const {
   VKC_TRY(check_input_count(inputs, 1));
   VKC_TRY(check_axis(axis, inputs[0]));
   VKC_TRY(check_range("k", {k}, 0));
-  if (index_type != i32 && index_type != i64) {
-    return invalid("expected int32 or int64 for the indices, found {}", name_of(index_type));
-  }
+  VKC_TRY(check_index_type(index_type));
   Dims dims = inputs[0].dims;
   if (is_positive(k - std::exchange(dims[axis], k))) {
     return invalid("k is {}, but axis {} of shape {} has fewer elements", k.to_string(), axis,
