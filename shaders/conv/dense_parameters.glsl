@@ -1,3 +1,4 @@
+// The push constants that the kernels of dense convolutions share.
 layout(push_constant) uniform Push {
   Planes result;
   Planes source;

@@ -1,5 +1,6 @@
 // The first step of Winograd's F(2x2, 3x3): each 4x4 patch of the source becomes sixteen values, which go to
-// sixteen groups of planes. One invocation owns one patch in a few slices.
+// sixteen groups of planes. One invocation owns one patch in a few slices, since each value mixes four
+// pixels of the patch and none of another channel.
 #version 450
 #include "common/grid.glsl"
 #include "common/packed.glsl"

@@ -1,5 +1,5 @@
 // The last step of Winograd's F(2x2, 3x3): sixteen products, one from each group of planes, become 2x2
-// pixels of the result. One invocation owns those in a few slices.
+// pixels of the result. One invocation owns those in a few slices, so each product is loaded once.
 #version 450
 #include "common/grid.glsl"
 #include "common/packed.glsl"

@@ -2,6 +2,7 @@
 #version 450
 #include "common/grid.glsl"
 #include "common/linear.glsl"
+#include "image/bytes.glsl"
 
 layout(push_constant) uniform Push {
   int result_start;
@@ -18,7 +19,6 @@ void main() {
   const uint first = global_index() * (HALVES ? 2u : 4u);
   if (first >= uint(p.elements)) return;
   const uvec4 words = LOAD_QUAD(source, p.source_start + int(first), 1, p.elements - int(first));
-  const uvec4 bytes = (words & 255u) << uvec4(0u, 8u, 16u, 24u);
   result[p.result_start + int(global_index())] =
-      HALVES ? packHalf2x16(uintBitsToFloat(words.xy)) : bytes.x | bytes.y | bytes.z | bytes.w;
+      HALVES ? packHalf2x16(uintBitsToFloat(words.xy)) : word_of(words & 255u);
 }

@@ -67,7 +67,7 @@ uvec4 read_slice(const Square square, const int slice) {
                          blend_row(square, square.high.y, slice) * square.far.y);
 }
 
-// No float has the key 0, so that marks the lanes past the last channel.
+// No float has the key 0, so the first channel always beats no_candidate().
 uint highest_channel(const Square square) {
   uvec2 best = no_candidate();
   for (int slice = 0; slice * 4 < p.canvas.channels; ++slice) {
@@ -90,9 +90,7 @@ uvec4 find(const ivec2 at, const int slice) {
   return THRESHOLDS ? uvec4(uintBitsToFloat(words.x) > threshold) : words;
 }
 
-vec4 colour_number(const int number) {
-  return vec4(uvec4(colours[number >> 2][number & 3]) >> uvec4(0u, 8u, 16u, 24u) & 255u);
-}
+vec4 colour_number(const int number) { return vec4(bytes_of(colours[number >> 2][number & 3])); }
 
 vec4 colour_of(const uint found) {
   const int last = p.canvas.colour_count - 1;
@@ -115,7 +113,7 @@ vec4 values_as_colour(const uvec4 found) {
 }
 
 vec4 over_background(const vec4 frame, const float kept) {
-  const vec4 background = vec4(uvec4(p.canvas.background) >> uvec4(0u, 8u, 16u, 24u) & 255u);
+  const vec4 background = vec4(bytes_of(p.canvas.background));
   const float front = frame.a * kept, back = background.a * (1.0 - front / 255.0);
   return front > 0.0 ? vec4(mix(frame.rgb, background.rgb, back / (front + back)), front + back) : background;
 }
@@ -133,10 +131,7 @@ vec4 paint(const int number) {
   return mix(frame, vec4(colour.rgb, 255.0), held_within(vec4(opacity), 1.0).x * colour.a / 255.0);
 }
 
-uint to_bytes(const vec4 levels) {
-  const uvec4 bytes = uvec4(held_within(levels, 255.0) + (0.5 + TIE_SLACK)) << uvec4(0u, 8u, 16u, 24u);
-  return bytes.x | bytes.y | bytes.z | bytes.w;
-}
+uint to_bytes(const vec4 levels) { return word_of(uvec4(held_within(levels, 255.0) + (0.5 + TIE_SLACK))); }
 
 void store_channels(const int pixel_count) {
   uint slice = global_index();

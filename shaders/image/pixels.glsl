@@ -1,5 +1,6 @@
 // Reads 8-bit pixels as they came from the caller; see runtime/image/image_port.h. The format is data, but the
 // same for every invocation, so its branches are cheap. Takes bindings 2 to 4.
+#include "image/bytes.glsl"
 
 // A large photo is more than one binding may hold, so its words from `split` on lie in a second.
 struct PixelWords {
@@ -43,7 +44,7 @@ float pixel_byte(const PixelWords image, const int byte) {
 vec4 load_pixel(const PixelWords image, const ivec2 at) {
   if (header.kind <= BGRA_WORDS) {
     const uint word = pixel_word(image, at.y * header.row_strides.x + 4 * at.x);
-    const vec4 bytes = vec4(uvec4(word) >> uvec4(0u, 8u, 16u, 24u) & 255u);
+    const vec4 bytes = vec4(bytes_of(word));
     return header.kind == BGRA_WORDS ? bytes.bgra : bytes;
   }
   const bool is_yuv = header.kind == YUV_BYTES;

@@ -28,7 +28,7 @@ void main() {
     const int start = p.source_start + 2 * quad;
     words = floatBitsToUint(vec4(unpackHalf2x16(source[start]), unpackHalf2x16(source[start + 1])));
   } else {
-    words = uvec4(source[p.source_start + quad]) >> uvec4(0u, 8u, 16u, 24u) & 255u;
+    words = bytes_of(source[p.source_start + quad]);
   }
   STORE_QUAD(result, p.result_start + 4 * quad, 1, p.elements - 4 * quad, words);
 }

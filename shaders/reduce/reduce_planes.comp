@@ -22,7 +22,7 @@ layout(push_constant) uniform Push {
 #define PARTIAL uvec4
 uvec4 join(const uvec4 a, const uvec4 b) { return combine(a, b); }
 #ifdef SUBGROUP_ARITHMETIC
-#define SUBGROUP_CAN_JOIN (KIND == 0)
+#define SUBGROUP_CAN_JOIN (KIND == SUM)
 uvec4 join_subgroup(const uvec4 own) { return floatBitsToUint(subgroupAdd(uintBitsToFloat(own))); }
 #endif
 #include "reduce/team.glsl"
