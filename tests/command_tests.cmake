@@ -118,6 +118,8 @@ add_test(NAME cooperative_matrices
   COMMAND ${corpus}/tools/with-driver lavapipe26 $<TARGET_FILE:vkc_kernels_tests> --no-skip -tc=cooperative*)
 
 # Too slow for every change, so these run only with `ctest -C drivers`.
+add_test(NAME all_models_on_the_floor CONFIGURATIONS drivers COMMAND ${vkc} test --floor --validate ${generated}/models)
+set_tests_properties(all_models_on_the_floor PROPERTIES FIXTURES_REQUIRED "python;models" TIMEOUT 3600)
 foreach(driver IN ITEMS lavapipe26 swiftshader)
   foreach(suite IN ITEMS models cases)
     add_test(NAME all_${suite}_on_${driver} CONFIGURATIONS drivers

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "builder/arguments.h"
+#include "image/voc_colour.h"
 #include "paint_image/paint_image.h"
 #include "vkc/functions/image.h"
 
@@ -121,11 +122,9 @@ int64_t word_of(const Colour& colour) {
   return colour.red | colour.green << 8 | colour.blue << 16 | int64_t{colour.alpha} << 24;
 }
 
-/// The bits of the class go to red, green and blue in turn, from their highest bit down.
-Colour voc_colour(int number) {
-  std::array<std::uint8_t, 3> levels = {};
-  for (int bit = 0; bit < 8; ++bit) levels[bit % 3] |= (number >> bit & 1) << (7 - bit / 3);
-  return {levels[0], levels[1], levels[2], static_cast<std::uint8_t>(number == 0 ? 0 : 255)};
+Colour default_colour(int number) {
+  const auto [red, green, blue] = voc_colour(number);
+  return {red, green, blue, static_cast<std::uint8_t>(number == 0 ? 0 : 255)};
 }
 
 Palette default_palette(const Painting& painting) {
@@ -135,7 +134,7 @@ Palette default_palette(const Painting& painting) {
   const int64_t classes = painting.op.thresholds ? 2 : is_ranked ? painting.data.dim(1).value() : 256;
   Palette colours;
   for (int number = 0; number < std::clamp<int64_t>(classes, 1, 256); ++number)
-    colours.push_back(voc_colour(number));
+    colours.push_back(default_colour(number));
   return colours;
 }
 

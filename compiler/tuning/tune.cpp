@@ -37,6 +37,11 @@ bool agrees(const Tensor& found, const Tensor& expected, bool halves) {
   return error <= (is_real ? allowed * allowed : allowed) * scale;
 }
 
+/// Any other failure only rules a variant out.
+bool ends_tuning(const Status& status) {
+  return status.code() == StatusCode::device_lost || status.code() == StatusCode::timed_out;
+}
+
 class Tuner {
  public:
   Tuner(const Model& model, const Device& device, std::span<const Tensor> inputs, const TuneOptions& options)
@@ -61,6 +66,7 @@ class Tuner {
         if (choice == index && best.contains(layer)) winners.try_emplace(layer, 0);
       }
       const Result<LayerTimes> times = try_variant(variants_[index], best, untuned);
+      if (ends_tuning(times.status())) return times.status();
       report.rejected += times ? 0 : 1;
       for (const auto& [layer, time] : times ? *times : LayerTimes()) {
         if (layer == 0 || !best.contains(layer) || time * least_gain > best[layer]) continue;
@@ -120,6 +126,7 @@ class Tuner {
       if (index != 0) choices.layers[layer] = variants_[index];
     }
     Result<Session> tuned = start_session(choices);
+    if (ends_tuning(tuned.status())) return tuned.status();
     const bool is_right = tuned && check_outputs(*tuned, untuned);
     report.before_ms = report.after_ms = HUGE_VAL;
     for (int run = 0; run < 2 * timed_runs; ++run) {

@@ -11,6 +11,7 @@
 #include "support/compare.h"
 #include "vkc/eager.h"
 #include "vkc/stream_vulkan.h"
+#include "vkc/tune.h"
 
 namespace vkc {
 namespace {
@@ -39,6 +40,17 @@ TEST_CASE("after a loss everything on the device says so, and a new device runs 
         tensor.read().status(), tensor.write(filled(1, {4})), lost.wait()})
     CHECK(status.code() == StatusCode::device_lost);
   CHECK(same_bits(must(scale_on(model, faulty_device())), filled(6)));
+}
+
+TEST_CASE("tuning stops at a timeout, and does not go on to the next variant") {
+  const FaultyDriver driver(app_below());
+  const Device device = faulty_device();
+  const Tensor input = filled(3);
+  // The untuned model takes fewer waits than this.
+  arm({Fault::Kind::timeout, 20});
+  const Status status = tune(scaler(), device, {&input, 1}, {.time_limit = std::chrono::hours(1)}).status();
+  arm({});
+  CHECK(status.code() == StatusCode::timed_out);
 }
 
 TEST_CASE("a submission that used the caller's semaphores but could not signal the fence counts as a loss") {

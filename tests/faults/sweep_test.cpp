@@ -216,6 +216,21 @@ TEST_CASE("faults in a session on images and staged memory, and in the device's 
   });
 }
 
+TEST_CASE("faults while a model is tuned") {
+  const FaultyDriver driver(integrated());
+  const Network network;
+  const Model model = must(Model::load_from_memory(network.blob));
+  sweep(
+      [&](Trial& trial) {
+        const Device device = VKC_ATTEMPT(adopt_device(FaultyDriver::handles()));
+        trial.start();
+        VKC_ATTEMPT(tune(model, device, {&network.input, 1}, {.time_limit = {}}));
+        Session session = VKC_ATTEMPT(model.create_session(device));
+        network.run(trial, model, session);
+      },
+      every_kind, 4 * usual_stride + 1);
+}
+
 TEST_CASE("faults with device tensors, a loop and every kind of readback") {
   const FaultyDriver driver(integrated());
   const Model model = doubler();

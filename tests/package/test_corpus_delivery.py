@@ -1,6 +1,7 @@
 """Each way that vkc is delivered makes a DeepLab mask. Too slow for CI: see scripts/test-packages."""
 
 import os
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from driving import VKC
 
 MODELS = Path(os.environ["VKC_CORPUS"]).resolve() / "models"
 DEEPLAB, PHOTO = MODELS / "deeplabv3_mnv2_257.onnx", MODELS / "images/astronaut.jpg"
+TO_MASK = "--mean", "127.5", "--std", "127.5", "--add-argmax", "-o", "seg.vkc"
+CERTIFICATES = Path("/usr/local/share/ca-certificates")
 UNOPTIMISED = "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"
 
 
@@ -30,14 +33,14 @@ def check_mask(mask):
     assert (mask == reference_mask(DEEPLAB, PHOTO)).mean() >= 0.99
 
 
-def compile_blob(command):
-    run(command, "compile", DEEPLAB, "--mean", "127.5", "--std", "127.5", "--add-argmax", "-o", "seg.vkc")
+def mask_in(folder):
+    (path,) = Path(folder).glob("0_*.npy")
+    return np.load(path)[0]
 
 
 def mask_of_blob(folder, *command, **environment):
     run(*command, "run", "seg.vkc", "--input", PHOTO, "--output-dir", folder, **environment)
-    (path,) = Path(folder).glob("0_*.npy")
-    return np.load(path)[0]
+    return mask_in(folder)
 
 
 def build_preset(name, *targets):
@@ -46,6 +49,21 @@ def build_preset(name, *targets):
     run("cmake", "-S", ROOT, "--preset", name, "-B", folder, *UNOPTIMISED)
     run("cmake", "--build", folder, "--target", *targets, "--", "-k", "0")
     return folder
+
+
+def in_bare_debian(files, script, results):
+    """Runs `script` beside `files` in a new minimal Debian 12, and brings the folder `results` back."""
+    hooks = [f"copy-in {shlex.quote(str(file))} /root" for file in files]
+    # pip needs these behind a proxy.
+    if CERTIFICATES.exists():
+        hooks.append(f"copy-in {CERTIFICATES} {CERTIFICATES.parent}")
+    inside = shlex.quote(f"cd /root && {script}")
+    hooks += [
+        f'chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin sh -c {inside}',
+        f"copy-out /root/{results} .",
+    ]
+    options = [f"--customize-hook={hook}" for hook in hooks]
+    run("mmdebstrap", "--variant=minbase", *options, "bookworm", "/dev/null")
 
 
 def test_the_deb_files_pass_lintian_and_apt_can_install_them(packages):
@@ -57,10 +75,19 @@ def test_the_deb_files_pass_lintian_and_apt_can_install_them(packages):
     assert "libvulkan1" in needs and "libprotobuf-lite" in needs and "libav" not in needs
 
 
-def test_the_command_of_the_deb_makes_the_mask(packages):
-    run("dpkg-deb", "--extract", *packages.glob("vkc_*.deb"), "root")
-    compile_blob("root/usr/bin/vkc")
-    check_mask(mask_of_blob("out", "root/usr/bin/vkc"))
+def test_the_deb_installed_on_a_bare_debian_makes_the_mask(packages):
+    script = (
+        f"apt-get -y install ./vkc_*.deb && vkc compile {DEEPLAB.name} {' '.join(TO_MASK)} && "
+        f"vkc run seg.vkc --input {PHOTO.name} --output-dir out"
+    )
+    in_bare_debian([*packages.glob("vkc_*.deb"), DEEPLAB, PHOTO], script, "out")
+    check_mask(mask_in("out"))
+
+
+def test_the_readmes_commands_work_on_a_bare_debian_without_the_corpus():
+    run("git", "clone", ROOT, "vkc")
+    in_bare_debian(["vkc"], "cd vkc && scripts/segment && scripts/test", "vkc/out")
+    assert len(np.unique(mask_in("out"))) > 1
 
 
 @pytest.mark.parametrize("form", ["shared", "static"])
@@ -98,7 +125,7 @@ def test_aarch64_gives_the_same_mask_from_a_blob_that_was_compiled_here():
     (driver,) = system.glob("usr/share/vulkan/icd.d/lvp_icd*.json")
     # Lavapipe's optimiser would take most of the time under emulation.
     environment = {"VK_DRIVER_FILES": driver, "GALLIVM_PERF": "nopt"}
-    compile_blob(VKC)
+    run(VKC, "compile", DEEPLAB, *TO_MASK)
     mask = mask_of_blob("arm", "qemu-aarch64", "-cpu", "cortex-a72", "-L", system, program, **environment)
     check_mask(mask)
     assert np.array_equal(mask, mask_of_blob("here", VKC))

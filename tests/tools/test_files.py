@@ -154,6 +154,7 @@ BAD_IMAGES = {
     "checksum": patched(encoded(PHOTO, "PNG", compress_level=0), b"IDAT", 50, b"\0\0"),
     "Huffman": patched(JPEG, b"\xff\xc4", 19, b"\xff\xff"),
     "no pixels": JPEG[: JPEG.index(b"\xff\xda")] + b"\xff\xd9",
+    "same number": patched(JPEG, b"\xff\xc0", 13, b"\x01"),
     "Motion JPEG": without_segments(JPEG, b"\xff\xc4"),
     "with its Huffman tables": patched(JPEG, b"\xff\xda", 6, b"\x03"),
     "quantization table is missing": without_segments(JPEG, b"\xff\xdb"),

@@ -43,6 +43,7 @@ int exif_orientation(std::string_view exif) {
   return 1;
 }
 
+/// zlib has this too, but cross builds take no library of the target's.
 uint32_t png_crc(std::string_view bytes) {
   static constexpr auto table = [] {
     std::array<uint32_t, 256> entries = {};
@@ -98,12 +99,14 @@ class JpegTables {
       quantization_.set(field_at(data, 0, 1) & 15);
   }
 
-  void add_frame(std::string_view data, bool is_progressive) {
+  Status add_frame(std::string_view data, bool is_progressive) {
     is_progressive_ = is_progressive;
     for (size_t at = 6; at + 3 <= data.size(); at += 3) {
+      if (unscanned_[field_at(data, at, 1)]) return damaged_image("two channels have the same number");
       unscanned_.set(field_at(data, at, 1));
       needed_quantization_.set(field_at(data, at + 2, 1));
     }
+    return {};
   }
 
   /// A progressive scan holds either DC or AC coefficients, and one that refines DC has no codes.
@@ -169,7 +172,7 @@ Result<int> check_jpeg(std::string_view file) {
     // Of these sixteen, every fourth from the Huffman tables on is no frame.
     if ((marker & 0xf0) == 0xc0 && (marker < huffman || marker % 4 != 0)) {
       VKC_TRY(check_jpeg_frame(marker, data));
-      tables.add_frame(data, marker == progressive_frame);
+      VKC_TRY(tables.add_frame(data, marker == progressive_frame));
     }
     if (marker == app1 && !orientation && data.starts_with(exif_mark)) orientation = exif_orientation(data);
     if (marker == scan) VKC_TRY(tables.add_scan(data));

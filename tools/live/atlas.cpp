@@ -54,7 +54,7 @@ Atlas Atlas::draw(const Font& font, int64_t line_height, const Labels& labels) {
     atlas.strips[first_class + index] = shelves.add(font.render(printable(name), line_height));
   }
   for (int64_t index = 0; index < coloured_classes; ++index) {
-    const auto [red, green, blue] = class_colour(index + 1);
+    const auto [red, green, blue] = voc_colour(index + 1);
     atlas.strips[first_class + index].colour = red | green << 8 | blue << 16 | 255U << 24;
   }
   return atlas;

@@ -20,6 +20,10 @@ bool are_relative_crops(const Floats& edges) {
   return std::ranges::all_of(edges, [](double edge) { return std::abs(edge) <= 4; });
 }
 
+bool are_quarter_turns(const Floats& rotations) {
+  return std::ranges::all_of(rotations, [](double degrees) { return std::fmod(degrees, 90) == 0; });
+}
+
 constexpr NumbersRule share_rule = {"a number from 0 to 1",
                                     [](const Floats& share) { return share[0] >= 0 && share[0] <= 1; }};
 
@@ -43,8 +47,7 @@ ValueId before_reshaping(const Graph& graph, ValueId value) {
 
 const NumbersRule relative_crop_rule = {"two corners in fractions of the image, such as 0.25,0,0.75,1",
                                         are_relative_crops};
-const NumbersRule rotation_rule = {"a multiple of 90",
-                                   [](const Floats& degrees) { return std::fmod(degrees[0], 90) == 0; }};
+const NumbersRule rotation_rule = {"a multiple of 90", are_quarter_turns};
 
 const NumbersRule* rule_for_input(const Model& model, size_t input) {
   const Graph& graph = ModelAccess::graph(model);

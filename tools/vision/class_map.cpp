@@ -27,7 +27,7 @@ std::optional<ClassMap> as_class_map(const Tensor& classes) {
 Image colour_mask(const ClassMap& map) {
   Image mask = Image::black(map.width, map.height, 3);
   for (size_t i = 0; i < map.classes.size(); ++i) {
-    std::copy_n(class_colour(map.classes[i]).begin(), 3, &mask.pixels[3 * i]);
+    std::copy_n(voc_colour(map.classes[i]).begin(), 3, &mask.pixels[3 * i]);
   }
   return mask;
 }
@@ -38,7 +38,7 @@ Image overlay(const ClassMap& map, Image photo) {
     for (int64_t x = 0; x < photo.width; ++x) {
       const int64_t index = row[cell_under(x, photo.width, map.width)];
       if (index == 0) continue;
-      const Rgb colour = class_colour(index);
+      const Rgb colour = voc_colour(index);
       std::uint8_t* pixel = photo.at(x, y);
       for (int channel = 0; channel < 3; ++channel)
         pixel[channel] = (2 * pixel[channel] + 3 * colour[channel]) / 5;

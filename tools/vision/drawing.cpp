@@ -38,14 +38,6 @@ int64_t pixel_of(double coordinate, int64_t size) {
 
 }  // namespace
 
-/// The bits of the index are dealt to red, green and blue in turn, from their top bits down.
-Rgb class_colour(int64_t index) {
-  Rgb colour = {};
-  for (int bit = 0; bit < 24 && index > 0; ++bit, index >>= 1)
-    colour[bit % 3] |= (index & 1) << (7 - bit / 3);
-  return colour;
-}
-
 void draw_boxes(Image& picture, const std::vector<CaptionedBox>& boxes, const std::optional<Font>& font) {
   const int64_t height = text_height(picture), line = height / 6;
   for (size_t rank = boxes.size(); rank-- > 0;) {
@@ -54,7 +46,7 @@ void draw_boxes(Image& picture, const std::vector<CaptionedBox>& boxes, const st
                   top = pixel_of(box.corners[1], picture.height);
     const int64_t right = pixel_of(box.corners[2], picture.width),
                   bottom = pixel_of(box.corners[3], picture.height);
-    const Rgb colour = class_colour(box.label % 255 + 1);
+    const Rgb colour = voc_colour(box.label % 255 + 1);
     fill(picture, left, top, right, top + line, colour);
     fill(picture, left, bottom - line, right, bottom, colour);
     fill(picture, left, top, left + line, bottom, colour);

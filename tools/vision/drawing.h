@@ -4,14 +4,12 @@
 #include <array>
 #include <optional>
 
+#include "image/voc_colour.h"
 #include "vision/font.h"
 
 namespace vkc::cli {
 
 using Rgb = std::array<std::uint8_t, 3>;
-
-/// The colours of PASCAL VOC, where class 0 is black.
-Rgb class_colour(std::int64_t index);
 
 struct CaptionedBox {
   std::array<double, 4> corners;
