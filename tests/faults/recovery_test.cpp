@@ -45,10 +45,10 @@ TEST_CASE("after a loss everything on the device says so, and a new device runs 
 TEST_CASE("tuning stops at a timeout, and does not go on to the next variant") {
   const FaultyDriver driver(app_below());
   const Device device = faulty_device();
-  const Tensor input = filled(3);
+  const std::vector<Tensor> inputs = {filled(2, {}), filled(3)};
   // The untuned model takes fewer waits than this.
   arm({Fault::Kind::timeout, 20});
-  const Status status = tune(scaler(), device, {&input, 1}, {.time_limit = std::chrono::hours(1)}).status();
+  const Status status = tune(scaler(), device, inputs, {.time_limit = std::chrono::hours(1)}).status();
   arm({});
   CHECK(status.code() == StatusCode::timed_out);
 }
