@@ -30,6 +30,8 @@ SEARCHED = (
     "use_subgroup_ops",
     "use_packing_layout",
 )
+# A flip may pay only after a later one, or lose its duel to noise.
+SEARCH_PASSES = 2
 LESS_EXACT = ("use_cooperative_matrix", "use_winograd_convolution", "use_fp16_arithmetic")
 DUEL_ROUNDS, DUEL_TURN_MS, DECISIVE_RATIO = 7, 10, 1.5
 LEAST_GAIN = 1.03  # Less is noise, and no reason to leave a default.
@@ -163,7 +165,8 @@ def load(args: argparse.Namespace) -> Peer:
     device_ms = protocol.milliseconds_since(start)
 
     always_off = list(FP16) if args.precision == "fp32" else []
-    state = {"off": always_off, "untried": [name for name in SEARCHED if name not in always_off]}
+    searched = [name for name in SEARCHED if name not in always_off]
+    state = {"off": always_off, "untried": searched * SEARCH_PASSES}
     if args.settings.exists():
         state = json.loads(args.settings.read_text())
     elif args.start_from:
