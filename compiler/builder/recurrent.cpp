@@ -5,11 +5,13 @@
 #include "common/shape_rules.h"
 
 namespace vkc {
+
+using Values = std::vector<Value>;
+
 namespace {
 
 using op::Recurrent;
 using Activations = decltype(Recurrent::activations);
-using Values = std::vector<Value>;
 
 static_assert(same_numbers(RecurrentActivation::Kind::softplus, Recurrent::Activation::Kind::softplus) &&
               same_numbers(RecurrentDirection::both, Recurrent::Direction::both));

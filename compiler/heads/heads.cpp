@@ -84,9 +84,9 @@ Detections detect(const Candidates& candidates, const DetectOptions& options) {
 }
 
 Detections detect(const Candidates& candidates, const ImageMapping& mapping, const DetectOptions& options) {
-  Detections all = detect_all(candidates, options);
-  all.boxes = boxes_to_source(all.boxes, mapping);
-  return cut_to_count(all);
+  Detections padded = detect_all(candidates, options);
+  padded.boxes = boxes_to_source(padded.boxes, mapping);
+  return cut_to_count(padded);
 }
 
 void output_detections(const Detections& found) {

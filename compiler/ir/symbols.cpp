@@ -80,12 +80,12 @@ class SizeChecker {
 Status check_sizes(const Graph& graph) { return SizeChecker(graph).check(graph); }
 
 Dims dims_in(const Primitive& op) {
-  Dims all;
+  Dims found;
   for (const Attribute& attribute : op.attributes()) {
     const Dims* dims = std::get_if<Dims>(&attribute.values);
-    if (dims != nullptr) all.insert(all.end(), dims->begin(), dims->end());
+    if (dims != nullptr) found.insert(found.end(), dims->begin(), dims->end());
   }
-  return all;
+  return found;
 }
 
 void add_symbols(const Node& node, Symbols& symbols) {

@@ -27,9 +27,9 @@ std::vector<std::uint32_t> expand_runs(std::span<const std::uint8_t> bytes) {
 
 std::vector<std::uint32_t> spirv_of(const Kernel& kernel) {
   if (kernel.packed_spirv.empty()) return {kernel.foreign_spirv.begin(), kernel.foreign_spirv.end()};
-  constexpr int header_words = 5;
+  constexpr int header_size = 5;
   const std::vector<std::uint32_t> numbers = expand_runs(kernel.packed_spirv);
-  auto number = numbers.begin() + header_words;
+  auto number = numbers.begin() + header_size;
   std::vector<std::uint32_t> words(numbers.begin(), number);
   std::vector<std::vector<std::uint32_t>> latest;
   while (number != numbers.end()) {

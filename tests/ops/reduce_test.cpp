@@ -86,9 +86,9 @@ void add_arg_reduce_cases(Cases& cases) {
       for (const auto& [shape, axis] : single_axes()) cases.add(Arg{kind, axis, last}, shape, ties);
       cases.add_with_specials(Arg{kind, 1, last}, {40, 21, 3});
       cases.add_with_specials(Arg{kind, 0, last}, {long_axis});
-      for (const double all : {HUGE_VAL, -HUGE_VAL}) {
-        cases.add(fmt::format("{} all {}", case_name(Arg{kind, 1, last}, {2, 301}), all), [=](Example& e) {
-          return e.node(Arg{kind, 1, last}, {e.input(tensor_of(f32, {2, 301}, Floats(602, all)))});
+      for (const double fill : {HUGE_VAL, -HUGE_VAL}) {
+        cases.add(fmt::format("{} all {}", case_name(Arg{kind, 1, last}, {2, 301}), fill), [=](Example& e) {
+          return e.node(Arg{kind, 1, last}, {e.input(tensor_of(f32, {2, 301}, Floats(602, fill)))});
         });
       }
     }

@@ -10,7 +10,7 @@
 namespace vkc::cli {
 namespace {
 
-constexpr std::string_view separators = " \t,;:";
+constexpr std::string_view gap_characters = " \t,;:";
 
 struct Line {
   size_t number = 0;
@@ -26,7 +26,7 @@ std::string_view unquoted(std::string_view text) {
 
 /// As a spreadsheet saves one. In a list without indices it is a name, such as an alphabet's comma.
 bool is_empty_row(std::string_view text) {
-  return text.find_first_not_of(separators) == std::string_view::npos;
+  return text.find_first_not_of(gap_characters) == std::string_view::npos;
 }
 
 /// -1 if it is none. Spreadsheets may write one as 3.0.
@@ -37,11 +37,11 @@ std::int64_t parse_index(std::string_view text) {
 }
 
 Line parse_line(size_t number, std::string_view text) {
-  const size_t gap = text.find_first_of(separators);
-  const size_t name = text.find_first_not_of(separators, gap);
+  const size_t gap = text.find_first_of(gap_characters);
+  const size_t name = text.find_first_not_of(gap_characters, gap);
   if (name == std::string_view::npos) return {number, text};
   // Spreadsheets may end a row with a separator.
-  const size_t end = text.find_last_not_of(separators) + 1;
+  const size_t end = text.find_last_not_of(gap_characters) + 1;
   return {number, text, parse_index(text.substr(0, gap)), text.substr(name, end - name)};
 }
 
@@ -59,7 +59,7 @@ std::vector<Line> filled_lines(std::string_view text) {
 /// Whether a line above the numbered ones is a heading, such as "id,name", and not a class that lost its
 /// index.
 bool is_heading(const Line& line, bool has_class_0) {
-  const size_t gap = line.text.find_first_of(separators);
+  const size_t gap = line.text.find_first_of(gap_characters);
   const std::string_view first = line.text.substr(0, gap);
   if (first.find_first_of("0123456789") != std::string_view::npos) return false;
   return has_class_0 || is_empty_row(line.text) || first.starts_with('#') ||
