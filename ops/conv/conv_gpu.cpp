@@ -111,7 +111,8 @@ void lower_depthwise(GpuCall& call, const Window& window, const Shape& kernel) {
                                         .groups_per_plane = narrow(whole_groups / tuning.group_size),
                                         .bands = narrow(bands),
                                         .first_weight = result.first_weight()}};
-  plan.need_loop_iterations(bands + 1);
+  launch.constants.rolls_epilogue = tuning.rolls_epilogue;
+  plan.need_loop_iterations(bands + x.outputs * y.outputs + 2);
   store_window(launch.push, window);
   launch.bindings.source = source.resource;
   result.bind(plan, launch,

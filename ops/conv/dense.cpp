@@ -93,6 +93,7 @@ void dispatch_tiles(GpuCall& call, Launch launch, const Problem& problem, const 
   launch.constants.pixel_lanes = narrow(tiling.pixel_lanes);
   launch.constants.depth_lanes = narrow(tiling.depth_lanes);
   launch.constants.unroll = narrow(tiling.unroll);
+  launch.constants.rolls_epilogue = call.plan.tuning().rolls_epilogue;
   launch.constants.across_images = problem.across_images;
   launch.constants.input_lanes = narrow(problem.input_lanes());
   launch.constants.last_slice_lanes = narrow((problem.inputs - 1) % 4 + 1);
@@ -106,7 +107,8 @@ void dispatch_tiles(GpuCall& call, Launch launch, const Problem& problem, const 
   launch.push.slice_blocks = narrow(tiling.slice_blocks);
 
   // Each loop also goes round once to find that it is done.
-  call.plan.need_loop_iterations(problem.kernel[0] * (2 + problem.kernel[1] * (2 + work.input_slices)));
+  call.plan.need_loop_iterations(problem.kernel[0] * (2 + problem.kernel[1] * (2 + work.input_slices)) +
+                                 (1 + tiling.pixels) * (2 + tiling.slices));
   const int64_t flops =
       2 * problem.images * problem.pixels * element_count(call.input(1).shape) + extra_flops;
   call.plan.dispatch_groups(launch, work.repeats * tiling.pixel_blocks * tiling.slice_blocks, flops);

@@ -10,6 +10,7 @@ Tuning software(Storage planes, Storage weights, int conv_pixels, int conv_slice
           .weights = weights,
           .prefers_halves = false,
           .fuses_attention = false,
+          .rolls_epilogue = true,
           .group_size = 16,
           .max_team = 1,
           .busy_invocations = 64,
@@ -35,8 +36,10 @@ Tuning default_tuning(GpuFamily family) {
     // It loads from a storage buffer one word of one lane at a time, but fetches texels whole.
     case GpuFamily::lavapipe_22: return software(texel_buffer, texel_buffer, 8, 2);
     // It loads a uniform address once for all lanes, and pays a function call for each texel fetch.
+    // Larger tiles run no faster, and take longer to compile.
     case GpuFamily::lavapipe: {
-      Tuning tuning = software(texel_buffer, uniform, 6, 4);
+      Tuning tuning = software(texel_buffer, uniform, 4, 4);
+      tuning.depthwise_x = tuning.depthwise_y = 2;
       tuning.group_size = 8;
       tuning.conv_slice_lanes = false;
       return tuning;
@@ -48,6 +51,7 @@ Tuning default_tuning(GpuFamily family) {
               .half_arithmetic = true,
               .subgroups = true,
               .conv_pixels = 4,
+              .conv_half_pixels = 6,
               .conv_depth = 4,
               .winograd_channels = 128};
     // Shared memory is no faster than global, and larger fp32 tiles spill.

@@ -21,6 +21,8 @@ struct Tuning {
   /// A pipeline for each layer, with its sizes built in, in place of one that many layers share.
   bool freezes_sizes = false;
   bool fuses_attention = true;
+  /// Convolutions finish their tile in a loop, which is far less code for the driver to compile.
+  bool rolls_epilogue = false;
 
   int group_size = 64;  ///< A power of two, up to 128.
   int max_team = 64;    ///< The most invocations that share one row of a reduction; a power of two.

@@ -40,3 +40,4 @@ int take_digit(inout uint index, const int radix) {
 }
 
 #define UNROLLED(i, count) [[unroll]] for (int i = 0; i < (count); ++i)
+#define ROLLED(i, count) [[dont_unroll]] for (int i = 0; i < (count); ++i)

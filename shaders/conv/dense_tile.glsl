@@ -141,20 +141,47 @@ vec4 sum_over_lanes(const Tile tile, const int element) {
   return total;
 }
 
+bool is_in_result(const ivec2 at) { return ACROSS_IMAGES ? at.x < p.images : contains(p.result, at); }
+
+void finish_slice(const Tile tile, const int image, const int slice, const ivec2 at, const vec4 sum) {
+  finish(ACROSS_IMAGES ? at.x : image, tile.group * p.result_slices + slice, ACROSS_IMAGES ? ivec2(0) : at, sum);
+}
+
+// Sums are picked by selection, since an index that varies would move the tile out of registers.
+void finish_in_loops(const Tile tile, const int image, const ivec2 at[TILE_PIXELS]) {
+  ROLLED(pixel, TILE_PIXELS) {
+    ivec2 place = at[0];
+    real4 row[TILE_SLICES];
+    UNROLLED(s, TILE_SLICES) row[s] = sums[s];
+    UNROLLED(i, TILE_PIXELS) {
+      place = mix(place, at[i], bvec2(i == pixel));
+      UNROLLED(s, TILE_SLICES) row[s] = mix(row[s], sums[i * TILE_SLICES + s], bvec4(i == pixel));
+    }
+    ROLLED(next, TILE_SLICES) {
+      real4 sum = row[0];
+      UNROLLED(s, TILE_SLICES) sum = mix(sum, row[s], bvec4(s == next));
+      if (is_in_result(place) && tile.slice + next < p.result_slices)
+        finish_slice(tile, image, tile.slice + next, place, vec4(sum));
+    }
+  }
+}
+
 // Stores the pixels of the tile that lie within the result. Lanes that share it take turns.
 void finish_tile(const Tile tile, const int image, const ivec2 at[TILE_PIXELS]) {
+  if (ROLLS_EPILOGUE && DEPTH_LANES == 1) {
+    finish_in_loops(tile, image, at);
+    return;
+  }
   if (DEPTH_LANES > 1) {
     UNROLLED(element, TILE_SIZE) shared_sums[element * GROUP_SIZE + local_index()] = vec4(sums[element]);
     barrier();
   }
   UNROLLED(i, TILE_PIXELS) {
-    if (ACROSS_IMAGES ? at[i].x < p.images : contains(p.result, at[i])) {
+    if (is_in_result(at[i])) {
       UNROLLED(s, TILE_SLICES) {
         const int slice = tile.slice + s, element = i * TILE_SLICES + s;
-        if (slice < p.result_slices && element % DEPTH_LANES == tile.depth) {
-          finish(ACROSS_IMAGES ? at[i].x : image, tile.group * p.result_slices + slice,
-                 ACROSS_IMAGES ? ivec2(0) : at[i], sum_over_lanes(tile, element));
-        }
+        if (slice < p.result_slices && element % DEPTH_LANES == tile.depth)
+          finish_slice(tile, image, slice, at[i], sum_over_lanes(tile, element));
       }
     }
   }

@@ -94,8 +94,17 @@ void main() {
     add_band(source_plane, corner, first_weight + 1);
   }
 
-  UNROLLED(ty, TILE_Y) UNROLLED(tx, TILE_X) {
-    const ivec2 at = first + ivec2(tx, ty) * p.spacing;
-    if (contains(p.result, at)) finish(image, slice, at, sums[ty * TILE_X + tx]);
+  if (ROLLS_EPILOGUE) {
+    ROLLED(next, TILE_X * TILE_Y) {
+      vec4 sum = sums[0];
+      UNROLLED(i, TILE_X * TILE_Y) sum = mix(sum, sums[i], bvec4(i == next));
+      const ivec2 at = first + ivec2(next % TILE_X, next / TILE_X) * p.spacing;
+      if (contains(p.result, at)) finish(image, slice, at, sum);
+    }
+  } else {
+    UNROLLED(ty, TILE_Y) UNROLLED(tx, TILE_X) {
+      const ivec2 at = first + ivec2(tx, ty) * p.spacing;
+      if (contains(p.result, at)) finish(image, slice, at, sums[ty * TILE_X + tx]);
+    }
   }
 }

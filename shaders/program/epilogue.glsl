@@ -11,6 +11,8 @@ DECLARE_PACKED_SOURCE(2, operand);
 layout(constant_id = 27) const int OPERAND_BROADCAST = 0;
 layout(constant_id = 28) const bool HAS_OPERAND = false;
 layout(constant_id = 29) const int CHANNEL_CONSTANTS = 0;
+// Whether a tile is finished in a loop, with one copy of the program and the store.
+layout(constant_id = 48) const bool ROLLS_EPILOGUE = false;
 
 void finish(const int image, const int slice, const ivec2 at, const vec4 value) {
   vec4 other = vec4(0.0), first_constant = vec4(0.0), second_constant = vec4(0.0);
