@@ -68,8 +68,9 @@ TopClasses top_classes(const Value& logits, int64_t k, const TopClassesOptions& 
     return {refused, refused};
   }
   const Value wide = cast(logits, f32);
-  const TopKResult best = top_k(options.softmax ? softmax(wide, options.axis) : wide,
-                                min(k, wide.dim(options.axis)), options.axis);
+  // First, so that every compiler gives the same error for a wrong axis.
+  const Dim kept = min(k, wide.dim(options.axis));
+  const TopKResult best = top_k(options.softmax ? softmax(wide, options.axis) : wide, kept, options.axis);
   return {best.indices, best.values};
 }
 

@@ -51,7 +51,6 @@ Tuning default_tuning(GpuFamily family) {
               .half_arithmetic = true,
               .subgroups = true,
               .conv_pixels = 4,
-              .conv_half_pixels = 6,
               .conv_depth = 4,
               .winograd_channels = 128};
     // Shared memory is no faster than global, and larger fp32 tiles spill.
