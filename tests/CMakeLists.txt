@@ -9,6 +9,12 @@ vkc_warnings(vkc_test_support)
 vkc_batch_sources(vkc_test_support)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+# The sanitize preset loads this into Python and the shell too, which have no sanitizer's runtime.
+add_library(vkc_keep_libraries MODULE leaks/keep_libraries.cpp)
+target_compile_options(vkc_keep_libraries PRIVATE
+  -fno-sanitize=all $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize-coverage=inline-8bit-counters,pc-table>)
+target_link_options(vkc_keep_libraries PRIVATE -fno-sanitize=all)
+
 # vkc_add_tests(FOLDER [library...]): one doctest program from FOLDER/*.cpp.
 function(vkc_add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
