@@ -9,8 +9,6 @@
 
 namespace vkc::onnx {
 
-using Values = std::vector<Value>;
-
 /// What an operator's function returns: its outputs in order, or why it has none.
 struct Outputs {
   Outputs(Value value) : values{std::move(value)} {}

@@ -108,7 +108,7 @@ Result<Model> build(const ModelFile& file, const OnnxOptions& options, Words& wa
   Builder builder;
   VKC_ASSIGN(onnx::Scope scope, declare_inputs(file, options, builder));
   onnx::GraphImporter importer(file, builder);
-  const onnx::Values outputs = importer.import_graph(file.graph, scope);
+  const Values outputs = importer.import_graph(file.graph, scope);
   wanted_inputs = importer.wanted_inputs();
   for (size_t index = 0; index < outputs.size(); ++index)
     builder.output(file.graph.outputs[index], outputs[index]);

@@ -7,6 +7,8 @@
 
 namespace vkc {
 
+using Values = std::vector<Value>;
+
 /// The sizes that depend on data, in a graph and in its bodies.
 struct CountedSizes {
   SymbolValues capacities;

@@ -5,9 +5,6 @@
 #include "common/shape_rules.h"
 
 namespace vkc {
-
-using Values = std::vector<Value>;
-
 namespace {
 
 using op::Recurrent;

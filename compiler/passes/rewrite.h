@@ -8,8 +8,6 @@
 
 namespace vkc {
 
-using Values = std::vector<Value>;
-
 /// The node that a rule is asked about.
 struct Site {
   const Node& node;        ///< In the old graph.
