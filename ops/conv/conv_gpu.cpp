@@ -44,10 +44,7 @@ WeightLayout lay_out_depthwise_weights(const GpuCall& call, const GpuWords& head
   for (int64_t first = 0; first < channels; first += 4) {
     for (int64_t channel = first; channel < first + 4; ++channel)
       layout.add_bias(channel < channels ? channel : -1);
-    for (int64_t tap = 0; tap < taps; ++tap) {
-      for (int64_t channel = first; channel < first + 4; ++channel)
-        layout.add_weight(channel < channels ? channel * taps + tap : -1);
-    }
+    for (int64_t tap = 0; tap < taps; ++tap) layout.add_vector(first * taps + tap, taps, channels - first);
   }
   return layout;
 }

@@ -31,12 +31,12 @@ struct Problem {
   }
 
   int64_t weight_index(int64_t group, int64_t output, int64_t input, int64_t tap) const {
-    if (output >= outputs || input >= inputs) return -1;
     return (weights_by_input ? (group * inputs + input) * outputs + output
                              : (group * outputs + output) * inputs + input) *
                taps() +
            tap;
   }
+  int64_t output_stride() const { return (weights_by_input ? 1 : inputs) * taps(); }
 };
 
 /// The weights of the tile whose first output channel is `first`.
@@ -44,11 +44,14 @@ void lay_out_tile(WeightLayout& layout, const Problem& problem, int64_t group, i
   for (int64_t output = first; output < end; ++output)
     layout.add_bias(output < problem.outputs ? group * problem.outputs + output : -1);
   const int64_t lanes = round_up(problem.input_lanes(), layout.halves() ? 2 : 1);
+  const int64_t stride = problem.output_stride();
   for (int64_t tap = 0; tap < problem.taps(); ++tap) {
     for (int64_t slice = 0; slice < problem.input_slices(); ++slice) {
       for (int64_t block = first; block < end; block += 4) {
-        for (int64_t i = 0; i < 4 * lanes; ++i)
-          layout.add_weight(problem.weight_index(group, block + i % 4, 4 * slice + i / 4, tap));
+        for (int64_t input = 4 * slice; input < 4 * slice + lanes; ++input) {
+          layout.add_vector(problem.weight_index(group, block, input, tap), stride,
+                            input < problem.inputs ? problem.outputs - block : 0);
+        }
       }
     }
   }

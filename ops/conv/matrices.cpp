@@ -30,9 +30,10 @@ ResourceId lay_out_matrices(const GpuCall& call, const MatrixTile& tile) {
   WeightLayout layout(call, {}, true);
   const auto add_matrix = [&](int64_t first_output, int64_t first_input, int64_t tap) {
     for (int64_t input = first_input; input < first_input + tile.side; ++input) {
-      for (int64_t output = first_output; output < first_output + tile.side; ++output)
-        layout.add_weight(output < shape[0] && input < shape[1] ? (output * shape[1] + input) * taps + tap
-                                                                : -1);
+      for (int64_t output = first_output; output < first_output + tile.side; output += 4) {
+        layout.add_vector((output * shape[1] + input) * taps + tap, shape[1] * taps,
+                          input < shape[1] ? shape[0] - output : 0);
+      }
     }
   };
   for (int64_t first = 0; first < shape[0]; first += tile.tile_channels()) {
@@ -58,7 +59,7 @@ bool suits_matrices(const GpuCall& call, int64_t groups) {
   return plan.halves() && call.input().halves && device.matrix_side > 0 && least > 0 && depth >= least &&
          groups == 1 && device.subgroup_size >= device.matrix_side && shape[1] >= device.matrix_side &&
          2 * depth < device.max_loop_iterations && call.input(2).constant && weights &&
-         survive_rounding(plan.words_of(*weights));
+         survive_rounding(floats_of(plan, *weights));
 }
 
 void lower_on_matrices(GpuCall& call, const Window& window) {

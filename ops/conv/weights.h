@@ -6,8 +6,11 @@
 
 namespace vkc {
 
-/// Whether constant weights keep their range as halves.
-bool survive_rounding(const GpuWords& weights);
+/// Constant weights as fp32, which is no copy if they are that already.
+Tensor floats_of(PlanBuilder& plan, const Tensor& weights);
+
+/// Whether fp32 weights keep their range as halves.
+bool survive_rounding(const Tensor& weights);
 
 class WeightLayout {
  public:
@@ -19,23 +22,25 @@ class WeightLayout {
   int32_t position() const { return narrow(std::ssize(words_) / 4); }
 
   /// An index of -1 adds a zero. Biases are always floats.
-  void add_bias(int64_t index) { words_.push_back(word(index < 0 ? zero_ : first_bias_ + index)); }
-  void add_weight(int64_t index);
+  void add_bias(int64_t index);
+  /// Adds four weights, `stride` apart from `first` on. Those after the first `count` are zeros.
+  void add_vector(int64_t first, int64_t stride, int64_t count);
 
   ResourceId finish();
   /// In place of finish(), for constant weights that go into another kernel's binding.
   GpuWords constant_words() { return std::move(words_); }
 
  private:
-  uint32_t word(int64_t pick) const { return constant_ ? pool_[pick] : static_cast<uint32_t>(pick); }
-
   const GpuCall& call_;
   bool constant_;
   bool halves_ = false;
-  bool half_word_is_open_ = false;
-  /// The head, a zero, the weights and the bias; without the last two if they are computed.
-  GpuWords pool_;
-  int64_t zero_, first_bias_;
+  /// If they are constant.
+  Tensor weights_;
+  std::span<const float> values_;
+  GpuWords biases_;
+  /// If they are computed, the picks are from a pool: the head, a zero, the weights and the bias.
+  GpuWords head_;
+  uint32_t zero_, first_bias_;
   GpuWords words_;  ///< Picks, unless the weights are constant.
 };
 

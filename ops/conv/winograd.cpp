@@ -1,8 +1,7 @@
 // A 3x3 convolution as Winograd's F(2x2, 3x3): 16 multiplications for four pixels, not 36. Larger tiles would
 // save more, but lose about two digits; this one rounds as well as the plain sum.
-#include <bit>
-
 #include "conv/dense.h"
+#include "conv/weights.h"
 #include "core/elements.h"
 #include "gpu/push_window.h"
 #include "gpu/tuning.h"
@@ -19,17 +18,26 @@ std::array<float, 4> transformed(float a, float b, float c) {
 }
 
 /// From [outputs, inputs, 3, 3] to those of a pointwise convolution with a group for each point.
-Result<Tensor> transformed_weights(const GpuWords& words, int64_t outputs, int64_t inputs) {
+Result<Tensor> transformed_weights(std::span<const float> taps, int64_t outputs, int64_t inputs) {
   VKC_ASSIGN(Tensor tensor, Tensor::zeros(f32, {points * outputs, inputs, 1, 1}));
   const std::span<float> values = tensor.mutable_values<float>();
-  for (int64_t pair = 0; pair < outputs * inputs; ++pair) {
-    const auto tap = [&](int64_t i) { return std::bit_cast<float>(words[pair * 9 + i]); };
-    const std::array rows = {transformed(tap(0), tap(1), tap(2)), transformed(tap(3), tap(4), tap(5)),
-                             transformed(tap(6), tap(7), tap(8))};
-    for (int64_t x = 0; x < 4; ++x) {
-      const std::array<float, 4> column = transformed(rows[0][x], rows[1][x], rows[2][x]);
-      for (int64_t y = 0; y < 4; ++y) values[(y * 4 + x) * outputs * inputs + pair] = column[y];
+  // The points lie a power of two apart, so writing to all of them by turns would thrash one set of the
+  // cache.
+  constexpr int64_t batch = 16;
+  std::array<std::array<float, batch>, points> staged = {};
+  for (int64_t first = 0, pairs = std::ssize(taps) / 9; first < pairs; first += batch) {
+    const int64_t count = std::min(batch, pairs - first);
+    for (int64_t pair = 0; pair < count; ++pair) {
+      const float* tap = &taps[(first + pair) * 9];
+      const std::array rows = {transformed(tap[0], tap[1], tap[2]), transformed(tap[3], tap[4], tap[5]),
+                               transformed(tap[6], tap[7], tap[8])};
+      for (int64_t x = 0; x < 4; ++x) {
+        const std::array<float, 4> column = transformed(rows[0][x], rows[1][x], rows[2][x]);
+        for (int64_t y = 0; y < 4; ++y) staged[y * 4 + x][pair] = column[y];
+      }
     }
+    for (int64_t point = 0; point < points; ++point)
+      std::copy_n(staged[point].begin(), count, &values[point * pairs + first]);
   }
   return tensor;
 }
@@ -82,8 +90,8 @@ void lower_winograd(GpuCall& call, const Window& window) {
                .slices = narrow(source.extent.slices())}};
   dispatch_pixel_tiles(plan, input, tiles_of(source.extent.channels));
 
-  GpuTensor weights =
-      constant_of(plan, transformed_weights(plan.words_of(*taps), out.channels, source.extent.channels));
+  GpuTensor weights = constant_of(plan, transformed_weights(floats_of(plan, *taps).values<float>(),
+                                                            out.channels, source.extent.channels));
   GpuTensor zeros = constant_of(plan, Tensor::zeros(f32, {points * out.channels}));
   GpuTensor products = points_of(out.channels, patches.halves && call.output().halves);
   if (!plan.status()) return;

@@ -97,7 +97,8 @@ Status PlanMemory::upload_constants(GpuContext& context, const Plan& plan) const
   VKC_ASSIGN(const auto kept, Buffer::create_shared(context, total, Buffer::Access::mapped));
   const Buffer& staging = *kept;
   for (const auto& [resource, offset] : offsets) {
-    std::ranges::copy(resource->contents, staging.words().begin() + offset / word_bytes);
+    std::copy(resource->contents.begin(), resource->contents.end(),
+              staging.words().begin() + offset / word_bytes);
   }
   VKC_TRY(staging.flush());
 
