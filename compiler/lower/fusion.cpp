@@ -1,6 +1,7 @@
 #include "lower/fusion.h"
 
 #include "arg_reduce/arg_reduce.h"
+#include "map/map.h"
 #include "paint_image/paint_image.h"
 #include "resize/resampling.h"
 
@@ -129,7 +130,8 @@ Expression expression_of(const Nodes& maps, std::span<GpuTensor> tensors) {
     return {false, index};
   };
   for (const Node* map : maps) {
-    Expression::Step step = {*map->op.as<op::Map>(), tensors[map->inputs.back()].dtype};
+    const op::Map& op = *map->op.as<op::Map>();
+    Expression::Step step = {op.operation, op.target, tensors[map->inputs.back()].dtype};
     for (const ValueId input : map->inputs) step.arguments.push_back(argument_for(input));
     expression.steps.push_back(std::move(step));
   }

@@ -6,10 +6,10 @@
 #include "frames/stream_access.h"
 #include "gpu/context.h"
 #include "lower/lower.h"
+#include "lower/tuning_variants.h"
 #include "model/model_access.h"
 #include "passes/specialize.h"
 #include "session/engine.h"
-#include "tuning/variants.h"
 
 namespace vkc {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "core/files.h"
 #include "gpu/context.h"
-#include "tuning/variants.h"
+#include "lower/tuning_variants.h"
 #include "vkc/tune.h"
 
 namespace vkc {

@@ -6,9 +6,9 @@
 
 #include "core/elements.h"
 #include "gpu/context.h"
+#include "lower/tuning_variants.h"
 #include "model/vulkan_session.h"
 #include "session/engine.h"
-#include "tuning/variants.h"
 
 namespace vkc {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "file/model_file.h"
-#include "tensor_file.h"
+#include "file/tensor_file.h"
 
 namespace vkc::onnx {
 namespace {

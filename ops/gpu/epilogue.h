@@ -1,7 +1,7 @@
 // Running the Maps that follow a kernel inside that kernel; see shaders/program/epilogue.glsl.
 #pragma once
 
-#include "map/program.h"
+#include "gpu/program.h"
 
 namespace vkc {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/primitive.h"
-#include "map/scalar_op.h"
+#include "common/scalar_op.h"
 
 namespace vkc::op {
 

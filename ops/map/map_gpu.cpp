@@ -10,7 +10,7 @@ namespace {
 using GpuTensors = std::vector<GpuTensor*>;
 
 Expression single_step(const op::Map& map, const GpuTensors& inputs) {
-  Expression expression = {.steps = {{map, inputs.back()->dtype}}};
+  Expression expression = {.steps = {{map.operation, map.target, inputs.back()->dtype}}};
   for (GpuTensor* input : inputs) {
     expression.steps[0].arguments.push_back({false, expression.inputs.size()});
     expression.inputs.push_back(input);

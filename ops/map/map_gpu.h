@@ -1,6 +1,7 @@
 #pragma once
 
-#include "map/program.h"
+#include "gpu/program.h"
+#include "map/map.h"
 
 namespace vkc {
 

@@ -2,11 +2,11 @@
 #include <doctest/doctest.h>
 
 #include "core/files.h"
+#include "file/tensor_file.h"
 #include "import.h"
 #include "onnx/onnx_writer.h"
 #include "operators/table.h"
 #include "support/compare.h"
-#include "tensor_file.h"
 
 namespace vkc {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "map/scalar_op.h"
+#include "common/scalar_op.h"
 #include "passes/rewrite.h"
 
 namespace vkc {

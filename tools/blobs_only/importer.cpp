@@ -1,8 +1,8 @@
 // All that the command asks of the importer, refused.
 #include "core/errors.h"
 #include "core/files.h"
+#include "file/tensor_file.h"
 #include "import.h"
-#include "tensor_file.h"
 
 namespace vkc {
 namespace {

@@ -8,11 +8,11 @@
 #include "core/file_kinds.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "file/tensor_file.h"
 #include "formats/npy.h"
 #include "formats/text_file.h"
 #include "processing/parameters.h"
 #include "session/signature.h"
-#include "tensor_file.h"
 #include "vision/photo.h"
 
 namespace vkc::cli {

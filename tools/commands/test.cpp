@@ -4,8 +4,8 @@
 #include "core/errors.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "file/tensor_file.h"
 #include "import.h"
-#include "tensor_file.h"
 #include "vkc/onnx.h"
 
 namespace vkc::cli {

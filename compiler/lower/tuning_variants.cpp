@@ -1,4 +1,4 @@
-#include "tuning/variants.h"
+#include "lower/tuning_variants.h"
 
 #include <array>
 

@@ -1,8 +1,8 @@
 // Fused Maps, and their translation to the programs of shaders/program/program.glsl.
 #pragma once
 
+#include "common/scalar_op.h"
 #include "gpu/gpu_tensor.h"
-#include "map/map.h"
 
 namespace vkc {
 
@@ -13,7 +13,8 @@ struct Expression {
     size_t index;
   };
   struct Step {
-    op::Map map;
+    ScalarOp operation;
+    DType target;        ///< Of a cast.
     DType operand_type;  ///< Of its last argument.
     std::vector<Argument> arguments;
   };

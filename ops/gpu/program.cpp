@@ -1,4 +1,4 @@
-#include "map/program.h"
+#include "gpu/program.h"
 
 #include <cfloat>
 
@@ -84,10 +84,10 @@ constexpr Source immediate(uint32_t word) { return {true, word}; }
 class Assembler {
  public:
   Result<Source> translate(const Expression::Step& step, const std::vector<Source>& arguments) {
-    const ScalarOp op = step.map.operation;
+    const ScalarOp op = step.operation;
     const DType type = step.operand_type;
-    if (op == ScalarOp::cast) return cast(arguments[0], type, step.map.target);
-    if (op == ScalarOp::bit_cast) return bit_cast(arguments[0], type, step.map.target);
+    if (op == ScalarOp::cast) return cast(arguments[0], type, step.target);
+    if (op == ScalarOp::bit_cast) return bit_cast(arguments[0], type, step.target);
     if (op == ScalarOp::bit_not) {
       if (type == u64) return needs_64_bits(op, type);
       return wrap(emit(word_xor, {arguments[0], immediate(type == boolean ? 1 : ~0U)}), type);
@@ -212,9 +212,8 @@ Result<Program> assemble(const Expression& expression, const std::vector<GpuTens
     std::vector<Source> arguments;
     arguments.reserve(step.arguments.size());
     for (const auto& [is_step, index] : step.arguments) {
-      VKC_ASSIGN(
-          arguments.emplace_back(),
-          is_step ? results[index] : source_of(*expression.inputs[index], registers, step.map.operation));
+      VKC_ASSIGN(arguments.emplace_back(),
+                 is_step ? results[index] : source_of(*expression.inputs[index], registers, step.operation));
     }
     VKC_ASSIGN(const Source result, assembler.translate(step, arguments));
     results.push_back(result);
