@@ -57,7 +57,7 @@ bool suits_columns(const Tuning& tuning, const AxisSplit& split) {
 
 void choose_down_columns(PlanBuilder& plan, const ArgReduce& op, DType dtype, const View& source,
                          const AxisSplit& split, const View& result) {
-  constexpr int64_t texel_tile = 20;  // As in shaders/reduce/arg_reduce_texels.comp.
+  constexpr int64_t texel_tile = int64_t{4} * shaders::ArgReduceTexels::Constants().quads;
   const int64_t words = round_up(source.start + element_count(source.shape), 4) - source.start;
   const bool fits =
       words + resource_alignment <= std::min(4 * plan.device().max_texels, plan.max_window_words());

@@ -70,3 +70,7 @@ bool contains(const Planes planes, const ivec2 at) {
 }
 
 ivec2 nearest_inside(const Planes planes, const ivec2 at) { return clamp(at, ivec2(0), size_of(planes) - 1); }
+
+// Zero outside the plane. It always loads, since a branch costs more.
+#define LOAD_PADDED(name, planes, at, plane) \
+  mix(vec4(0.0), LOAD(name, planes, nearest_inside(planes, at), plane), bvec4(contains(planes, at)))

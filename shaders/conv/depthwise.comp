@@ -52,8 +52,7 @@ void add_band(const int plane, const ivec2 corner, const int first_tap) {
     vec4 row[SPAN_X];
     UNROLLED(x, SPAN_X) {
       const ivec2 at = corner + ivec2(x, y) * p.dilation;
-      const vec4 value = LOAD(source, p.source, nearest_inside(p.source, at), plane);
-      row[x] = mix(vec4(0.0), value, bvec4(contains(p.source, at)));
+      row[x] = LOAD_PADDED(source, p.source, at, plane);
     }
     UNROLLED(ty, TILE_Y) {
       const int tap_y = y - ty * STEP_Y;

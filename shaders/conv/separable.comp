@@ -20,8 +20,7 @@ vec4 depthwise(const ivec2 corner, const int plane, const int slice) {
   vec4 sum = weight(first_weight);
   UNROLLED(y, KERNEL_Y) UNROLLED(x, KERNEL_X) {
     const ivec2 at = corner + ivec2(x, y) * p.dilation;
-    const vec4 value = LOAD(source, p.source, nearest_inside(p.source, at), plane);
-    sum = fma(mix(vec4(0.0), value, bvec4(contains(p.source, at))), weight(first_weight + 1 + y * KERNEL_X + x), sum);
+    sum = fma(LOAD_PADDED(source, p.source, at, plane), weight(first_weight + 1 + y * KERNEL_X + x), sum);
   }
   return run_prologue(sum);
 }

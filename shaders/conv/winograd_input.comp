@@ -26,8 +26,7 @@ vec4[4] transformed(const vec4 a, const vec4 b, const vec4 c, const vec4 d) {
 
 vec4 load_point(const PixelTile tile, const int slice, const int x, const int y) {
   const ivec2 at = 2 * tile.at - p.pad + ivec2(x, y);
-  const vec4 value = LOAD(source, p.source, nearest_inside(p.source, at), plane_of(p.source, tile.image, slice));
-  return mix(vec4(0.0), value, bvec4(contains(p.source, at)));
+  return LOAD_PADDED(source, p.source, at, plane_of(p.source, tile.image, slice));
 }
 
 void store_point(const PixelTile tile, const int slice, const int x, const int y, const vec4 value) {

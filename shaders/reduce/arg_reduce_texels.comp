@@ -4,7 +4,7 @@
 #version 450
 #include "common/grid.glsl"
 
-const int QUADS = 5;
+layout(constant_id = 36) const int QUADS = 5;
 #include "reduce/columns.glsl"
 
 layout(constant_id = 35) const int INNER_REMAINDER = 0;  // Modulo 4.

@@ -5,42 +5,23 @@
 #include "core/elements.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "resize/resize_taps.h"
 #include "vision/axes.h"
 
 namespace vkc::cli {
 namespace {
 
-/// The weights of the source pixels from `first` on that make one pixel of the result.
-struct Taps {
-  int64_t first = 0;
-  std::vector<double> weights;
-};
-
-Taps triangle_taps(int64_t position, int64_t source_size, int64_t target_size) {
-  const double scale = static_cast<double>(source_size) / static_cast<double>(target_size);
-  const double radius = std::max(scale, 1.0);
-  const double centre = (static_cast<double>(position) + 0.5) * scale;
-  Taps taps = {std::max<int64_t>(std::llround(centre - radius), 0)};
-  double total = 0;
-  for (int64_t i = taps.first; i < std::min<int64_t>(std::llround(centre + radius), source_size); ++i) {
-    taps.weights.push_back(std::max(1 - std::abs(static_cast<double>(i) + 0.5 - centre) / radius, 0.0));
-    total += taps.weights.back();
-  }
-  for (double& weight : taps.weights) weight /= total;
-  return taps;
-}
-
 /// Stretches the rows to `length` and makes them columns, so that two passes do both directions.
 Image stretch_rows_into_columns(const Image& image, int64_t length) {
   Image result = Image::black(image.height, length, image.channels);
+  const op::ResizeTaps taps =
+      op::resize_taps({.sizes = {length}, .exclude_outside = true, .antialias = true}, 0, image.width);
   for (int64_t x = 0; x < length; ++x) {
-    const Taps taps = triangle_taps(x, image.width, length);
     for (int64_t y = 0; y < image.height; ++y) {
       for (int64_t channel = 0; channel < image.channels; ++channel) {
         double sum = 0;
-        for (int64_t i = 0; i < std::ssize(taps.weights); ++i) {
-          sum += taps.weights[i] * image.at(taps.first + i, y)[channel];
-        }
+        for (int64_t tap = x * taps.count; tap < (x + 1) * taps.count; ++tap)
+          sum += taps.weights[tap] * image.at(taps.sources[tap], y)[channel];
         result.at(y, x)[channel] = static_cast<std::uint8_t>(std::lround(sum));
       }
     }
