@@ -2,8 +2,9 @@
 
 import argparse
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,22 +18,21 @@ import protocol
 import workloads
 from harness import Bench, Target, in_parallel, progress, rounded
 from ncnn_models import NcnnModel
+from onnx_graph import Graph
 from protocol import BenchError
 from workers import Worker, interleaved_medians
 
 # Those whose graphs hold no size of the image.
 SCALABLE = ("bodypix_050", "mobilenet_v2", "yunet_n_dynamic")
+WARM_STARTS = 3
 
 
 def argmax(bench: Bench) -> Iterator[Target]:
     logits = np.random.default_rng(0).standard_normal((1, 21, 257, 257), np.float32)
-    graph = helper.make_graph(
-        [helper.make_node("ArgMax", ["logits"], ["classes"], axis=1, keepdims=0)],
-        "argmax",
-        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, logits.shape)],
-        [helper.make_tensor_value_info("classes", TensorProto.INT64, (1, 257, 257))],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    graph = Graph()
+    classes = graph.node("ArgMax", "logits", axis=1, keepdims=0)
+    output = helper.make_tensor_value_info(classes, TensorProto.INT64, (1, 257, 257))
+    model = graph.model("argmax", {"logits": logits.shape}, [output])
     expected = logits.argmax(1).ravel()
     with (
         bench.vkc(bench.prepare(model, [logits]), "fp32") as ours,
@@ -87,29 +87,34 @@ def caches_in(folder: Path) -> dict[str, str]:
     }
 
 
-def cold_and_warm(start: Callable[[dict[str, str]], Worker], caches: Path) -> list[dict[str, float]]:
-    found = []
-    for _ in range(2):
-        with start(caches_in(caches)) as worker:
-            found.append({key: float(worker.facts[key]) for key in ("load_ms", "device_ms")})
-    return found
+Start = Callable[[Path], Worker]
+
+
+def cold_and_warm(bench: Bench, starts: Sequence[Start]) -> tuple[list[float], list[float]]:
+    """Milliseconds to the first result. Each start has its own folder of caches, empty at first."""
+
+    def load_ms(start: Start, caches: Path) -> float:
+        with start(caches) as worker:
+            return float(worker.facts["load_ms"])
+
+    turns = [partial(load_ms, start, bench.new_folder()) for start in starts]
+    return interleaved_medians(turns, 1), interleaved_medians(turns, WARM_STARTS)
 
 
 def startup_of(bench: Bench, name: str, folder: Path, rival: NcnnModel, precision: str) -> Iterator[Target]:
     if not rival.settings(precision).exists():
         rival.start(precision).close()
-    caches_folder = bench.new_folder()
-    flags = ("--cache", str(caches_folder / "vkc.cache"))
-    ours = cold_and_warm(
-        lambda caches: bench.vkc(folder, precision, *flags, environment=caches), caches_folder
-    )
-    theirs = cold_and_warm(lambda caches: rival.start(precision, environment=caches), bench.new_folder())
-    for state, most, *both in zip(("cold", "warm"), (1.0, 0.5), ours, theirs, strict=True):
-        loads, devices = (" ÷ ".join(rounded(each[key]) for each in both) for key in ("load_ms", "device_ms"))
-        measure = (
-            f"{name} {precision}, {state}: vkc ÷ ncnn, {loads} ms to the first result (device: {devices})"
-        )
-        yield Target.at_most(measure, both[0]["load_ms"] / both[1]["load_ms"], most)
+
+    def start_vkc(caches: Path) -> Worker:
+        return bench.vkc(folder, precision, "--cache", caches / "vkc.cache", environment=caches_in(caches))
+
+    def start_ncnn(caches: Path) -> Worker:
+        return rival.start(precision, environment=caches_in(caches))
+
+    times = cold_and_warm(bench, (start_vkc, start_ncnn))
+    for state, most, (ours, theirs) in zip(("cold", "warm"), (1.0, 0.5), times, strict=True):
+        measure = f"{name} {precision}, {state}: vkc ÷ ncnn, {rounded(ours)} ÷ {rounded(theirs)} ms"
+        yield Target.at_most(measure, ours / theirs, most)
 
 
 def startup(bench: Bench) -> Iterator[Target]:

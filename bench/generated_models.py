@@ -1,33 +1,19 @@
 """Classifiers with seeded weights, spelled as PyTorch exports them, with batch norms folded."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
-from onnx import helper, numpy_helper
+from onnx import helper
+
+from onnx_graph import Graph
 
 INPUT = "image"
 CLASSES = 1000
 
 
-class Network:
+class Network(Graph):
     """Weights are scaled so that activations stay near 1, as a trained network's do."""
-
-    def __init__(self) -> None:
-        self.random = np.random.default_rng(0)
-        self.nodes: list[onnx.NodeProto] = []
-        self.weights: list[onnx.TensorProto] = []
-
-    def node(self, op: str, *inputs: str, **attributes: Any) -> str:
-        name = f"{op}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(op, inputs, [name], name, **attributes))
-        return name
-
-    def constant(self, array: NDArray[Any]) -> str:
-        self.weights.append(numpy_helper.from_array(array, f"weight_{len(self.weights)}"))
-        return self.weights[-1].name
 
     def number(self, value: float) -> str:
         return self.constant(np.array(value, np.float32))
@@ -65,14 +51,8 @@ class Network:
     def classifier(self, features: str, width: int) -> onnx.ModelProto:
         weights, bias = self.noise(width**-0.5, CLASSES, width), self.noise(0.05, CLASSES)
         logits = self.node("Gemm", features, weights, bias, alpha=1.0, beta=1.0, transB=1)
-        graph = helper.make_graph(
-            self.nodes,
-            "classifier",
-            [helper.make_tensor_value_info(INPUT, onnx.TensorProto.FLOAT, [1, 3, 224, 224])],
-            [helper.make_tensor_value_info(logits, onnx.TensorProto.FLOAT, [1, CLASSES])],
-            self.weights,
-        )
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        output = helper.make_tensor_value_info(logits, onnx.TensorProto.FLOAT, [1, CLASSES])
+        return self.model("classifier", {INPUT: [1, 3, 224, 224]}, [output])
 
 
 def mobilenet_v2() -> onnx.ModelProto:

@@ -9,28 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper
+
+import onnx_graph
 
 SIZES = (2_000, 20_000)
 MOST_GROWTH = 15
 STAGES = ("compile", "load", "plan")
 
 
-class Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.weights: list[TensorProto] = []
-        self.random = np.random.default_rng(0)
-
-    def node(self, operator: str, *inputs: str, **attributes: object) -> str:
-        output = f"t{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [output], None, None, None, None, **attributes))
-        return output
-
+class Graph(onnx_graph.Graph):
     def weight(self, *shape: int) -> str:
-        name = f"w{len(self.weights)}"
-        self.weights.append(numpy_helper.from_array(self.random.standard_normal(shape, np.float32), name))
-        return name
+        return self.constant(self.random.standard_normal(shape, np.float32))
 
     def conv(self, x: str) -> str:
         return self.node("Conv", x, self.weight(4, 4, 1, 1))
@@ -72,10 +62,8 @@ def model_of(block: Block, size: int) -> onnx.ModelProto:
     results = ["x"]
     while len(graph.nodes) < size:
         results.append(block(graph, results[-1]))
-    inputs = [helper.make_tensor_value_info("x", TensorProto.FLOAT, (1, 4, 8, 8))]
     outputs = [helper.make_empty_tensor_value_info(name) for name in results[1 if block is wide else -1 :]]
-    whole = helper.make_graph(graph.nodes, block.__name__, inputs, outputs, graph.weights)
-    return helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    return graph.model(block.__name__, {"x": (1, 4, 8, 8)}, outputs)
 
 
 def stage_times(program: Path, model: onnx.ModelProto, rounds: int) -> list[float]:

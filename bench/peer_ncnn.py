@@ -157,12 +157,10 @@ def search(untried: list[str], best: Network, args: argparse.Namespace) -> Netwo
 
 
 def load(args: argparse.Namespace) -> Peer:
-    start = time.perf_counter()
     names = [ncnn.get_gpu_info(index).device_name() for index in range(ncnn.get_gpu_count())]
     if args.device not in names:
         raise BenchError(f"it does not find the device {args.device}")
     ncnn.get_gpu_device(names.index(args.device))
-    device_ms = protocol.milliseconds_since(start)
 
     always_off = list(FP16) if args.precision == "fp32" else []
     searched = [name for name in SEARCHED if name not in always_off]
@@ -179,9 +177,7 @@ def load(args: argparse.Namespace) -> Peer:
         "on the CPU": best.layers_on_cpu(),
     }
     note = "; ".join(f"{title}: {', '.join(items)}" for title, items in notes.items() if items)
-    return Peer(
-        best.run, {"version": ncnn.__version__, "note": note, "device_ms": device_ms, "load_ms": best.load_ms}
-    )
+    return Peer(best.run, {"version": ncnn.__version__, "note": note, "load_ms": best.load_ms})
 
 
 if __name__ == "__main__":

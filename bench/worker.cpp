@@ -99,9 +99,7 @@ void serve(const Device& device, const Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace vkc::bench;
   const Arguments arguments(argc, argv);
-  const auto start = Clock::now();
   const vkc::Device device = must(vkc::Device::create());
-  tell("device_ms", milliseconds_since(start));
   tell("name", device.info().name);
   tell("driver", device.info().driver);
   tell("kind", device.info().kind);
