@@ -3,12 +3,12 @@
 #include "concat/concat.h"
 #include "gpu/context.h"
 #include "kernel_checks.h"
+#include "lower/tuning_variants.h"
 #include "model/model_access.h"
 #include "model/vulkan_session.h"
 #include "session/engine.h"
 #include "support/compare.h"
 #include "support/vulkan_check.h"
-#include "tuning/variants.h"
 #include "vkc/functions.h"
 
 namespace vkc {

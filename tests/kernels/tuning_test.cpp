@@ -9,12 +9,12 @@
 #include "core/files.h"
 #include "gpu/context.h"
 #include "kernel_checks.h"
+#include "lower/tuning_variants.h"
 #include "model/model_access.h"
 #include "session/engine.h"
 #include "support/callers_vulkan.h"
 #include "support/compare.h"
 #include "support/vulkan_check.h"
-#include "tuning/variants.h"
 #include "vkc/tune.h"
 
 namespace vkc {

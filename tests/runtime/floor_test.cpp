@@ -6,13 +6,13 @@
 #include "core/elements.h"
 #include "gpu/executable.h"
 #include "lower/lower.h"
+#include "lower/tuning_variants.h"
 #include "model/model_access.h"
 #include "session/outputs.h"
 #include "support/callers_vulkan.h"
 #include "support/compare.h"
 #include "support/example.h"
 #include "support/vulkan_check.h"
-#include "tuning/variants.h"
 #include "vkc/functions.h"
 
 namespace vkc {
