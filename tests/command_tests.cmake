@@ -27,6 +27,16 @@ function(vkc_add_conformance suite fixture)
   endforeach()
 endfunction()
 
+# Starts a Python that loads vkc's libraries; see tools/hosting.py. Python and Mono never free all that they hold,
+# and Mono handles its own segmentation faults.
+set(as_host ${CMAKE_COMMAND} -E env)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE sanitizer_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND as_host LD_PRELOAD=${sanitizer_runtime} VKC_SANITIZER_RUNTIME=${sanitizer_runtime}
+    ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0)
+endif()
+
 set(corpus ../shared)
 if(DEFINED ENV{VKC_CORPUS})
   set(corpus $ENV{VKC_CORPUS})
@@ -46,12 +56,13 @@ if(VKC_INSTALL)
 endif()
 vkc_add_conformance(node python ${scope})
 
-set(with_package ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python VKC_CORPUS=${corpus})
+set(with_package ${as_host} PYTHONPATH=${PROJECT_BINARY_DIR}/python VKC_CORPUS=${corpus})
 if(TARGET vkc_python)
   vkc_add_command_test(python_package python ${with_package} ${python} -m pytest -q tests/python
     --ignore-glob "*/test_corpus*.py")
 endif()
-if(VKC_INSTALL AND TARGET vkc_python AND TARGET vkc-live)
+# The manual's commands name the system's compiler, which cannot link to sanitized libraries.
+if(VKC_INSTALL AND TARGET vkc_python AND TARGET vkc-live AND NOT sanitizer_runtime)
   vkc_add_command_test(manual python ${with_package} GALLIVM_PERF=nopt ${python} -m pytest -q tests/manual)
 endif()
 vkc_add_long_test(page_in_browser browser tests/browser)

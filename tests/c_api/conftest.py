@@ -1,6 +1,8 @@
 import pytest
 from c_library import c, ffi, text
 
+import hosting  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):

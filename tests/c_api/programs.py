@@ -7,10 +7,13 @@ import numpy as np
 from c_library import LIBRARIES
 
 from driving import node, save_model, vkc
+from hosting import INTERPRETER
 
 
 def run(*command, libraries=LIBRARIES[0].parent, status=0):
     environment = os.environ | {"LD_LIBRARY_PATH": str(libraries), "LC_ALL": "C.UTF-8"}
+    if command[0] == "mono":
+        environment |= INTERPRETER
     result = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
     assert result.returncode == status, result.stdout + result.stderr
     return result.stdout + result.stderr

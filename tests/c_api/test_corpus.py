@@ -10,6 +10,7 @@ from PIL import Image
 from programs import run
 
 from driving import VKC, first_output, vkc
+from hosting import CC
 
 MODELS = Path(os.environ["VKC_CORPUS"]).resolve() / "models"
 DEEPLAB, PHOTO = MODELS / "deeplabv3_mnv2_257.onnx", MODELS / "images" / "jockey.jpg"
@@ -23,7 +24,7 @@ def test_c_and_csharp_make_the_commands_mask(tmp_path, monkeypatch):
         shutil.copy(f"prefix/share/doc/vkc/examples/{example}", ".")
     monkeypatch.setenv("PKG_CONFIG_PATH", str(packages))
     flags = run("pkg-config", "--cflags", "--libs", "vkc-c-onnx", "stb").split()
-    run("cc", "-std=c99", "-Wall", "-Werror", "segment.c", *flags, "-o", "segment")
+    run(*CC, "-std=c99", "-Wall", "-Werror", "segment.c", *flags, "-o", "segment")
     run(
         "mcs", "-warnaserror", "Segment.cs", *Path("prefix/share/vkc/csharp").glob("*.cs"), "-out:Segment.exe"
     )

@@ -23,8 +23,10 @@ def pixels_as_floats():
 
 def test_the_library_has_the_commands_version_and_devices(device):
     assert text(c.version()) in vkc("--version").stdout.split()
-    names = [text(c.describe_device(index).name) for index in range(c.count_devices())]
-    assert text(c.device_get_info(device).name) in names and names[0] in vkc("devices").stdout
+    # An array in a struct does not keep the struct alive.
+    own, *listed = c.device_get_info(device), *map(c.describe_device, range(c.count_devices()))
+    names = [text(info.name) for info in listed]
+    assert text(own.name) in names and names[0] in vkc("devices").stdout
     with pytest.raises(Failure):
         c.device_create({"choice": len(names) + 1})
 

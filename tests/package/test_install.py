@@ -9,6 +9,7 @@ from consumer import BUILD, ROOT, build_app, mask_from, reference_mask, run, vkc
 from PIL import Image
 
 from driving import node, save_model
+from hosting import CXX
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,7 @@ def test_find_package_gives_a_program_that_works(prefix, app_folder, sample, for
 def test_pkg_config_links_a_program_that_works(prefix, app_folder, sample):
     build_app(app_folder, f"-DCMAKE_PREFIX_PATH={prefix}")
     run(
-        "c++",
+        *CXX,
         only(app_folder, "mask.cpp.o"),
         "-o",
         "mask",
@@ -101,4 +102,6 @@ def test_a_shared_library_exports_all_that_is_public_and_nothing_else(prefix, li
         filter(is_public, functions_in(only(prefix, f"{library}.a"), "--syms"))
     )
     symbols = run("nm", "--dynamic", "--defined-only", "--demangle", shared).splitlines()
-    assert [line for line in symbols if " T vkc::" not in line] == []
+    # A public inline function is there too, as a weak symbol, if the compiler kept a call to it.
+    inline = [line for line in symbols if " W vkc::" in line and is_public(re.split(r" W |\(", line)[1])]
+    assert [line for line in symbols if " T vkc::" not in line] == inline

@@ -1,5 +1,7 @@
 import pytest
 
+import hosting  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):

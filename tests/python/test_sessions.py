@@ -18,6 +18,7 @@ import vkc
 import vkc.backend
 from building import assert_same
 from driving import node, normal, save_model
+from hosting import INTERPRETER
 
 
 @pytest.fixture(scope="module")
@@ -165,7 +166,7 @@ def test_without_a_driver_compiling_works_and_a_session_does_not_fall_back():
     save_model([node("Relu", ["x"], ["y"])], {"x": [1]})
     code = "import vkc; model = vkc.compile('model.onnx'); model.save('model.vkc'); vkc.Session(model)"
     result = subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | driving.NO_DRIVER, capture_output=True
+        [sys.executable, "-c", code], env=os.environ | driving.NO_DRIVER | INTERPRETER, capture_output=True
     )
     assert Path("model.vkc").exists() and re.search(rb"^vkc\.\w*Error: .*Vulkan", result.stderr, re.MULTILINE)
 
