@@ -5,9 +5,6 @@ namespace {
 
 constexpr int64_t shared_vectors = 1024;
 
-/// Tiles of equal size, so that the last is not mostly empty.
-int64_t even_tile(int64_t count, int64_t most) { return div_up(count, div_up(count, most)); }
-
 bool can_deepen(const Tuning& tuning, const DenseWork& work, const Tiling& tile) {
   return 2 * tile.depth_lanes <=
              std::min<int64_t>({tuning.conv_depth, tuning.group_size, work.input_slices}) &&

@@ -18,4 +18,7 @@ struct Tiling {
 
 Tiling choose_tiling(const Tuning& tuning, const DenseWork& work);
 
+/// Tiles of equal size, so that the last is not mostly empty.
+inline int64_t even_tile(int64_t count, int64_t most) { return div_up(count, div_up(count, most)); }
+
 }  // namespace vkc

@@ -1,6 +1,7 @@
 // A 3x3 convolution as Winograd's F(2x2, 3x3): 16 multiplications for four pixels, not 36. Larger tiles would
 // save more, but lose about two digits; this one rounds as well as the plain sum.
 #include "conv/dense.h"
+#include "conv/tiling.h"
 #include "conv/weights.h"
 #include "core/elements.h"
 #include "gpu/push_window.h"
@@ -72,22 +73,23 @@ void lower_winograd(GpuCall& call, const Window& window) {
   if (!taps || !biases) return;
   const Packed source = packed_of(plan, call.input());
   const Extent out = Extent::of(call.output().shape);
-  const auto tiles_of = [&](int64_t channels) {
-    return Extent{out.images, channels, div_up(out.height, 2), div_up(out.width, 2)};
-  };
+  const int64_t rows = div_up(out.height, 2), columns = div_up(out.width, 2);
+  // All bands have one size, so the last may reach past the image.
+  const int64_t band =
+      even_tile(rows, div_up(std::max(plan.tuning().winograd_band, 1), out.images * columns));
+  const auto tiles_of = [&](int64_t channels) { return Extent{out.images, channels, band, columns}; };
   const auto points_of = [&](int64_t channels, bool halves) {
     return GpuTensor{.shape = tiles_of(points * channels).shape(), .halves = halves};
   };
   GpuTensor patches = points_of(source.extent.channels, call.input().halves && plan.halves());
   const Packed patch_planes = allocate_packed(plan, patches);
-  const shaders::WinogradInput input = {
-      .bindings = {.result = patch_planes.resource, .source = source.resource},
-      .constants = {.by_rows = plan.tuning().winograd_by_rows},
-      .push = {.result = patch_planes.planes(),
-               .source = source.planes(),
-               .pad = xy(to_shape(window.pads_begin)),
-               .images = narrow(out.images),
-               .slices = narrow(source.extent.slices())}};
+  shaders::WinogradInput input = {.bindings = {.result = patch_planes.resource, .source = source.resource},
+                                  .constants = {.by_rows = plan.tuning().winograd_by_rows},
+                                  .push = {.result = patch_planes.planes(),
+                                           .source = source.planes(),
+                                           .pad = xy(to_shape(window.pads_begin)),
+                                           .images = narrow(out.images),
+                                           .slices = narrow(source.extent.slices())}};
   dispatch_pixel_tiles(plan, input, tiles_of(source.extent.channels));
 
   GpuTensor weights = constant_of(plan, transformed_weights(floats_of(plan, *taps).values<float>(),
@@ -96,7 +98,9 @@ void lower_winograd(GpuCall& call, const Window& window) {
   GpuTensor products = points_of(out.channels, patches.halves && call.output().halves);
   if (!plan.status()) return;
   GpuCall multiply = {plan, {&patches, &weights, &zeros}, {&products}};
+  const size_t multiply_begin = plan.plan().dispatches.size();
   lower_dense(multiply, ConvDirection::forward, {}, points);
+  const size_t multiply_end = plan.plan().dispatches.size();
 
   const Packed product_planes = packed_of(plan, products);
   const PackedResult result = call.packed_result();
@@ -107,6 +111,14 @@ void lower_winograd(GpuCall& call, const Window& window) {
   output.bindings.source = product_planes.resource;
   result.bind(plan, output, result.upload_weights(plan, plan.words_of(*biases)));
   dispatch_pixel_tiles(plan, output, tiles_of(out.channels));
+
+  for (int64_t done = band; done < rows; done += band) {
+    input.push.pad[1] -= narrow(2 * band);
+    output.push.first_row += narrow(2 * band);
+    dispatch_pixel_tiles(plan, input, tiles_of(source.extent.channels));
+    plan.repeat(multiply_begin, multiply_end);
+    dispatch_pixel_tiles(plan, output, tiles_of(out.channels));
+  }
 }
 
 }  // namespace vkc

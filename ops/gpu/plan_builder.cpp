@@ -180,14 +180,23 @@ Storage PlanBuilder::choose_storage(const KernelBinding& slot, const Binding& bi
   return fits ? Storage::texel_buffer : Storage::buffer;
 }
 
-void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resources,
-                      std::span<const Kernel> variants, int64_t groups) {
-  if (groups == 0 || !status_.ok()) return;
+bool PlanBuilder::has_room_for_dispatch() {
   if (std::ssize(plan_.dispatches) >= max_dispatches) {
-    return fail(unsupported(
+    fail(unsupported(
         "the plan goes above the limit of {} dispatches; use shorter sequences or a smaller model",
         max_dispatches));
   }
+  return status_.ok();
+}
+
+void PlanBuilder::repeat(size_t first, size_t end) {
+  for (size_t i = first; i < end && has_room_for_dispatch(); ++i)
+    plan_.dispatches.push_back(plan_.dispatches[i]);
+}
+
+void PlanBuilder::add(Dispatch dispatch, const std::vector<ResourceId>& resources,
+                      std::span<const Kernel> variants, int64_t groups) {
+  if (groups == 0 || !has_room_for_dispatch()) return;
   for (const ResourceId id : resources) {
     const Binding& binding = dispatch.bindings.emplace_back(binding_of(id));
     if (binding.bytes <= max_binding_bytes() || plan_.resources[binding.resource].image) continue;

@@ -75,6 +75,9 @@ class PlanBuilder {
     dispatch_groups(launch, div_up(invocations, group_size()), flops);
   }
 
+  /// Runs dispatches [first, end) of the plan once more.
+  void repeat(size_t first, size_t end);
+
   /// Completes a dispatch of the caller's own shader, with a storage buffer for each of `resources`.
   void dispatch_foreign(Dispatch dispatch, const std::vector<ResourceId>& resources);
 
@@ -88,6 +91,7 @@ class PlanBuilder {
   void make_constant(ResourceId id, GpuWords words);
   bool may_use(Kernel::Extra extra, const std::vector<Binding>& bindings) const;
   Storage choose_storage(const KernelBinding& slot, const Binding& binding) const;
+  bool has_room_for_dispatch();
   void add(Dispatch dispatch, const std::vector<ResourceId>& resources, std::span<const Kernel> variants,
            int64_t groups);
 

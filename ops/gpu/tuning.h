@@ -47,6 +47,8 @@ struct Tuning {
   int matrix_columns = 2;
   /// A 3x3 convolution with this many channels, in and out, goes through Winograd's transform. 0: none does.
   int winograd_channels = 0;
+  /// It goes through an image in bands of about this many 2x2 tiles, since a band takes four times its size.
+  int winograd_band = 1024;
   bool winograd_by_rows = false;  ///< For a GPU whose registers do not hold a whole patch.
   /// A pointwise convolution with at most this many result slices does the depthwise one before it.
   int separable_slices = 0;

@@ -12,6 +12,7 @@ layout(push_constant) uniform Push {
   int images;
   int slices;
   int first_bias;
+  int first_row;  // Of the result, for this band of tiles.
 } p;
 
 #include "program/epilogue.glsl"
@@ -33,7 +34,7 @@ void main() {
     UNROLLED(x, 2) {
       const vec4 column[2] = transformed(rows[0][x], rows[1][x], rows[2][x], rows[3][x]);
       UNROLLED(y, 2) {
-        const ivec2 at = 2 * tile.at + ivec2(x, y);
+        const ivec2 at = 2 * tile.at + ivec2(x, p.first_row + y);
         if (contains(p.result, at)) finish(tile.image, slice, at, 4.0 * column[y] + bias);
       }
     }

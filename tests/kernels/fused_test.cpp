@@ -110,6 +110,19 @@ TEST_CASE("Winograd's transform takes 3x3 convolutions of any size, unless they 
                     {.winograd_channels = 4, .winograd_by_rows = true});
 }
 
+TEST_CASE("Winograd's transform takes a tall image in bands that share their weights and their memory") {
+  Example e;
+  const Value x = e.conv(e.input({2, 4, 37, 9}), 8);
+  const Tuning banded = {.winograd_channels = 4, .winograd_band = 50};
+  check_fused(e, e.relu(x + e.conv(x, 8, 3)), "winograd_output", 4, banded);
+  check_with_tuning(e.graph(), e.inputs(), run_on_cpu(e.graph(), e.inputs()), banded);
+
+  const Plan in_bands = must(lower(e.graph(), {.tuning = banded}));
+  const Plan whole = must(lower(e.graph(), {.tuning = {.winograd_channels = 4}}));
+  CHECK(in_bands.constant_bytes == whole.constant_bytes);
+  CHECK(in_bands.arena_bytes < whole.arena_bytes / 2);
+}
+
 TEST_CASE("a global pool of a large plane is shared out in bands") {
   Example e;
   const Value x = e.conv(e.input({1, 3, 50, 67}), 5);

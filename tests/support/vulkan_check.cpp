@@ -51,6 +51,7 @@ std::vector<Variant> variants(const DeviceTraits& device) {
                             .conv_unroll = 2,
                             .conv_exact = true,
                             .winograd_channels = 4,
+                            .winograd_band = 7,
                             .depthwise_x = 2,
                             .depthwise_y = 3,
                             .pool_rows = 3,
