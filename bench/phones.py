@@ -29,6 +29,7 @@ class Dispatch:
     flops: int = 0
     kernel: str = ""
     label: str = ""
+    resources: str = ""
     pipeline: str = ""
     failure: str = ""
     report: Report | None = None
@@ -56,12 +57,13 @@ class Build:
         return [each for each in self.pipelines() if each.report and each.report.spills]
 
     def heaviest(self, model: str) -> list[Dispatch]:
-        dense = [
-            each
-            for each in self.dispatches
-            if each.model == model and each.flops and each.kernel not in NOT_DENSE
-        ]
-        return sorted(dense, key=lambda each: -each.flops)[:HEAVIEST]
+        """A dispatch of each layer. One that runs in bands repeats it on the same resources."""
+        layers: dict[str, list[Dispatch]] = {}
+        for each in self.dispatches:
+            if each.model == model and each.flops and each.kernel not in NOT_DENSE:
+                layers.setdefault(each.resources, []).append(each)
+        ranked = sorted(layers.values(), key=lambda bands: -sum(each.flops for each in bands))
+        return [bands[0] for bands in ranked[:HEAVIEST]]
 
 
 def layer_environment(programs: Path, folder: Path) -> dict[str, str]:
@@ -91,8 +93,8 @@ def parse(output: str, models: list[str], folder: Path) -> list[Dispatch]:
         match line.split("\t"):
             case ["model"]:
                 model = models.pop(0)
-            case ["dispatch", flops, kernel, label]:
-                dispatches.append(Dispatch(model, int(flops), kernel, label))
+            case ["dispatch", flops, kernel, label, resources]:
+                dispatches.append(Dispatch(model, int(flops), kernel, label, resources))
             case ["pipeline", handle]:
                 reports[handle] = reports.get(handle) or phone_reports.read(folder / f"{handle}.txt")
                 dispatches[-1].pipeline, dispatches[-1].report = (

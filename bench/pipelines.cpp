@@ -3,9 +3,9 @@
 //
 //   vkc_bench_pipelines --precision P [--tuning "FIELD=VALUE ..."] --blobs PATHS_ON_LINES
 //
-// Prints lines of tab-separated fields: "model" before each, then "dispatch", FLOP, kernel and label before
-// each pipeline is asked for, and "pipeline" with its handle, or "failure" with a reason. A model
-// that has no plan gets "unplanned" and a reason.
+// Prints lines of tab-separated fields: "model" before each, then "dispatch", FLOP, kernel, label and
+// resources before each pipeline is asked for, and "pipeline" with its handle, or "failure" with a reason. A
+// model that has no plan gets "unplanned" and a reason.
 #include <sstream>
 
 #include "gpu/context.h"
@@ -67,7 +67,10 @@ Result<Plan> plan_blob(const std::string& path, const LowerOptions& options) {
 void build_pipelines(GpuContext& context, const Result<Plan>& plan) {
   if (!plan) return report("unplanned\t" + plan.status().message());
   for (const Dispatch& dispatch : plan->dispatches) {
-    report(fmt::format("dispatch\t{}\t{}\t{}", dispatch.flops, dispatch.kernel->name, dispatch.label));
+    std::string resources;
+    for (const Binding& binding : dispatch.bindings) resources += fmt::format("{} ", binding.resource);
+    report(fmt::format("dispatch\t{}\t{}\t{}\t{}", dispatch.flops, dispatch.kernel->name, dispatch.label,
+                       resources));
     const Result<Pipeline> pipeline = context.pipelines().get(dispatch);
     report(pipeline ? fmt::format("pipeline\t{}", reinterpret_cast<std::uint64_t>(pipeline->handle))
                     : "failure\t" + pipeline.status().message());
